@@ -1,0 +1,1 @@
+"""What every layer shares: errors, declared settings, progress, and work in blocks."""

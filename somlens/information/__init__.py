@@ -1,0 +1,1 @@
+"""Mutual information between rows and units, its losses, and enhancement."""

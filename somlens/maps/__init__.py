@@ -1,0 +1,1 @@
+"""The lattice, training, best units, the U-matrix and quality."""
