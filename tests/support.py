@@ -2,7 +2,11 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+import somlens
+from somlens.examples import example_path
 
 DATA = Path(__file__).parent / "data"
 _SHARED = Path(__file__).parents[2] / "shared"
@@ -14,3 +18,16 @@ def shared(relative):
     if not path.exists():
         pytest.skip(f"shared/{relative} is not here")
     return path
+
+
+def clustered(rows, variables, seed=0, missing=0.0):
+    """Four Gaussian clusters, with this share of cells missing outside the first column."""
+    random = np.random.default_rng(seed)
+    centres = 2 * random.normal(size=(4, variables))
+    data = centres[random.integers(4, size=rows)] + random.normal(size=(rows, variables))
+    data[:, 1:][random.random((rows, variables - 1)) < missing] = np.nan
+    return data
+
+
+def example(name):
+    return somlens.read_table(example_path(name))

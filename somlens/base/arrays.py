@@ -1,4 +1,4 @@
-"""Short names for array types."""
+"""Short names for array types, and two small helpers."""
 
 from typing import Any, TypeVar
 
@@ -10,6 +10,11 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 A = TypeVar("A", bound=NDArray[Any])
+
+
+def norms(rows: Floats) -> Floats:
+    """The length of each row, without the array of squares that `np.linalg.norm` makes."""
+    return np.asarray(np.sqrt(np.vecdot(rows, rows)))
 
 
 def read_only(array: A) -> A:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 from somlens.base.errors import SomlensError
 
@@ -76,3 +76,11 @@ class Settings:
     @classmethod
     def options(cls) -> dict[str, Option]:
         return {each.name: each.metadata["option"] for each in fields(cls) if "option" in each.metadata}
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """As the constructor, but a misspelt name is the user's error."""
+        known = cls.options()
+        if unknown := sorted(values.keys() - known.keys()):
+            raise SomlensError(f"There is no setting “{unknown[0]}”. The settings are: {', '.join(known)}.")
+        return cls(**values)

@@ -1,0 +1,122 @@
+"""The one routine for firing probabilities and information (equations 2–5). Losses are its callers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from somlens.base.arrays import Floats, norms
+from somlens.base.blocks import sum_over_blocks
+from somlens.base.lazy import lazy
+from somlens.maps.cloud import BLOCK_CELLS, Cloud, Precision
+
+# Logits within this of 0 can be exponentiated as they are, even in single precision.
+_SAFE_LOGIT = 25.0
+# Activations under exp(this) change no result, and would slow the arithmetic as denormals.
+_LOWEST_LOGIT = {np.float32: -40.0, np.float64: -100.0}
+
+
+def plogp(probabilities: Floats) -> Floats:
+    return probabilities * np.log(np.maximum(probabilities, 1e-300))
+
+
+def mutual_information(negentropy_sum: Any, probability_sums: Floats, rows: int) -> Any:
+    """Equation 5, from sums over the rows of Σ p log p and of p(j|s). The last axis is the units'."""
+    marginal = probability_sums / probability_sums.sum(axis=-1, keepdims=True)
+    return negentropy_sum / rows - plogp(marginal).sum(axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Firing:
+    """How a block of B rows fires the M units: p(j|s) = activations / totals."""
+
+    logits: Floats  # (B, M)
+    activations: Floats  # (B, M): exp(logits)
+    totals: Floats  # (B,)
+
+    def probabilities(self) -> Floats:
+        return self.activations * (1 / self.totals)[:, None]
+
+    def negentropies(self) -> Floats:
+        """(B,): Σ p log p of each row, in double precision."""
+        totals = self.totals.astype(float)
+        return np.asarray(np.vecdot(self.activations, self.logits) / totals - np.log(totals))
+
+    def sums(self) -> tuple[float, Floats]:
+        """What `mutual_information` needs of this block."""
+        return float(self.negentropies().sum()), ((1 / self.totals) @ self.activations).astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """The units' Gaussian response, of width σ, to the rows of a cloud.
+
+    `factors` multiply each component's part of the squared distance; a deletion is a choice of factors.
+    """
+
+    cloud: Cloud
+    weights: Floats
+    sigma: float
+    factors: Floats | float = 1.0
+    precision: Precision = np.float64
+
+    @lazy
+    def sharpness(self) -> float:
+        """1 / 2σ², in the cloud's steps."""
+        return min(self.cloud.scale / self.sigma, 1e145) ** 2 / 2
+
+    @lazy
+    def reach(self) -> float:
+        """No logit, nor any sum on the way to it, is further from 0 than this."""
+        inward = self.cloud.inward(self.weights)
+        unit = float(norms(inward).max())
+        row = float(self.cloud.lengths.max())
+        return self.sharpness * float(np.max(self.factors)) * unit * (2 * row + unit)
+
+    @lazy
+    def gain(self) -> float:
+        """What `closeness` has been multiplied by. A steep response is sharpened later, keeping ties exact."""
+        return self.sharpness if self.reach < _SAFE_LOGIT else 1.0
+
+    @lazy
+    def _terms(self) -> Floats:
+        return (self.gain * self.cloud.terms(self.weights, self.factors)).astype(self.precision)
+
+    @lazy
+    def _ones(self) -> Floats:
+        return np.ones(len(self.weights), dtype=self.precision)
+
+    @property
+    def block_rows(self) -> int:
+        return max(16, BLOCK_CELLS * 8 // np.dtype(self.precision).itemsize // len(self.weights))
+
+    def features(self, block: slice) -> Floats:
+        return self.cloud.features[block].astype(self.precision, copy=False)
+
+    def closeness(self, block: slice) -> Floats:
+        """(B, M): minus the squared distances, up to a constant for each row, times `gain`."""
+        return self.features(block) @ self._terms
+
+    def fire(self, closeness: Floats, out: Floats | None = None) -> Firing:
+        """Equations 2 and 3. Overwrites `closeness`, and puts the activations in `out` if it is given."""
+        if self.reach >= _SAFE_LOGIT:
+            closeness -= closeness.max(axis=1, keepdims=True)
+            closeness *= self.sharpness
+            np.maximum(closeness, _LOWEST_LOGIT[self.precision], out=closeness)
+        activations = np.exp(closeness, out=out)
+        return Firing(closeness, activations, activations @ self._ones)
+
+    @lazy
+    def _sums(self) -> list[Any]:
+        return sum_over_blocks(
+            lambda block: self.fire(self.closeness(block)).sums(), len(self.cloud), self.block_rows
+        )
+
+    @lazy
+    def marginal(self) -> Floats:
+        """(M,): p(j), equation 4."""
+        return np.asarray(self._sums[1] / self._sums[1].sum())
+
+    @lazy
+    def information(self) -> float:
+        return max(0.0, float(mutual_information(self._sums[0], self._sums[1], len(self.cloud))))

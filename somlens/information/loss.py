@@ -1,0 +1,191 @@
+"""Information and its losses, each computed on first use and as precisely as it needs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from somlens.base.arrays import Floats, Ints, read_only
+from somlens.base.errors import SomlensError
+from somlens.base.lazy import lazy
+from somlens.base.progress import each, stage
+from somlens.information import deletions, width
+from somlens.information.firing import Response
+from somlens.information.settings import LossSettings
+from somlens.maps.cloud import Cloud
+
+KINDS = ("variables", "units", "rows", "joint")
+_TOLERANCE = 1e-5  # of the spread of the losses of one kind
+_LEAST_CELLS_FOR_SINGLE = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Rows and weights: everything that the losses depend on but σ and ε."""
+
+    cloud: Cloud
+    weights: Floats
+    groups: Ints  # (L,): the variable that each component belongs to
+    _last: list[Response] = field(default_factory=list, init=False)
+
+    @lazy
+    def components(self) -> list[Ints]:
+        """Each variable's columns."""
+        order = np.argsort(self.groups, kind="stable")
+        return np.split(order, np.flatnonzero(np.diff(self.groups[order])) + 1)
+
+    @lazy
+    def limit(self) -> float:
+        """The entropy of the hit counts, which the information reaches as σ tends to 0."""
+        return width.hit_entropy(self.cloud, self.weights)
+
+    @lazy
+    def default_sigma(self) -> float:
+        with stage("Choosing σ"):
+            return width.sigma_for(self.cloud, self.weights, width.DEFAULT_SHARE * self.limit)
+
+    @lazy
+    def least_reliable_sigma(self) -> float:
+        """Under this σ, the ranking of variables cannot be trusted."""
+        return width.sigma_for(self.cloud.sample(3_000), self.weights, width.UNRELIABLE_SHARE * self.limit)
+
+    def response(self, sigma: float) -> Response:
+        """The last one is kept, because it does not depend on ε."""
+        last = self._last[:]
+        if not last or last[0].sigma != sigma:
+            last = self._last[:] = [Response(self.cloud, self.weights, sigma)]
+        return last[0]
+
+    def losses(self, sigma: float | None = None, epsilon: float = LossSettings.epsilon) -> "InformationLoss":
+        asked = LossSettings(sigma, epsilon)
+        return InformationLoss(self, self.response(asked.sigma or self.default_sigma), asked.epsilon)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class InformationLoss:
+    """The attributes are raw losses, in nats. `net` and `share` give the other two readings."""
+
+    network: Network
+    response: Response
+    epsilon: float
+    _planes: dict[int, Floats] = field(default_factory=dict, init=False)
+
+    def __repr__(self) -> str:
+        return f"<InformationLoss σ={self.sigma:.4g} ε={self.epsilon:.4g}>"
+
+    @property
+    def sigma(self) -> float:
+        return self.response.sigma
+
+    @property
+    def information(self) -> float:
+        return self.response.information
+
+    @lazy
+    def variables(self) -> Floats:
+        """(L,), or one for each group of components."""
+
+        def remaining(response: Response) -> Floats:
+            return deletions.refocused_information(response, self.network.components, 1 - 2 * self.epsilon)
+
+        with stage("Variable losses"):
+            after = _precisely(remaining, self._kept, rounding=0.03 + 1 / len(self.network.cloud) ** 0.5)
+            return read_only(self.information - after)
+
+    @lazy
+    def units(self) -> Floats:
+        """(M,)"""
+        with stage("Unit losses"):
+            return self._unit_losses(self.response)
+
+    @lazy
+    def rows(self) -> Floats:
+        """(S,)"""
+        return read_only(self._net_rows + self.shared)
+
+    @lazy
+    def joint(self) -> Floats:
+        """(L, M): variable t deleted, then unit r."""
+        return read_only(self._net_joint + self.variables[:, None])
+
+    @lazy
+    def shared(self) -> float:
+        """I − I(σ/√ε), the part of every variable and row loss that comes from scaling all distances."""
+        return self.information - self._kept.information
+
+    def net(self, kind: str) -> Floats:
+        """The losses of a kind, without the part that all its elements share."""
+        if kind == "variables":
+            return self.variables - self.shared
+        return self._net_rows if kind == "rows" else self._net_joint if kind == "joint" else self.raw(kind)
+
+    def share(self, kind: str) -> Floats:
+        """The paper's normalised losses: none negative, and 1 in all (in each plane, for `joint`)."""
+        return _shares(self.raw(kind))
+
+    def raw(self, kind: str) -> Floats:
+        if kind not in KINDS:
+            raise SomlensError(f"The kind of loss must be one of {', '.join(KINDS)}, not {kind!r}.")
+        return np.asarray(getattr(self, kind))
+
+    def read(self, kind: str, reading: str) -> Floats:
+        return {"net": self.net, "share": self.share, "raw": self.raw}[reading](kind)
+
+    def joint_plane(self, variable: int, reading: str = "raw") -> Floats:
+        """(M,): one variable's joint losses, without computing the others'."""
+        if variable not in self._planes:
+            factors = np.full(self.network.cloud.width, self.epsilon)
+            factors[self.network.components[variable]] = 1 - self.epsilon
+            with stage("Joint losses"):
+                self._planes[variable] = self._unit_losses(replace(self.response, factors=factors))
+        if reading == "net":
+            return self._planes[variable]
+        raw: Floats = self._planes[variable] + self.variables[variable]
+        return _shares(raw) if reading == "share" else raw
+
+    @lazy
+    def _kept(self) -> Response:
+        return replace(self.response, factors=self.epsilon)
+
+    @lazy
+    def _net_joint(self) -> Floats:
+        variables = range(len(self.network.components))
+        return read_only(np.array(each(lambda t: self.joint_plane(t, "net"), variables, "Joint losses")))
+
+    @lazy
+    def _net_rows(self) -> Floats:
+        with stage("Row losses", end=0.3):
+            marginal = self._kept.marginal
+
+        def losses(kept: Response) -> Floats:
+            return deletions.row_losses(kept, marginal, self.epsilon)
+
+        with stage("Row losses", start=0.3):
+            return read_only(_precisely(losses, self._kept, rounding=2 / len(self.network.cloud)))
+
+    def _unit_losses(self, response: Response) -> Floats:
+        def losses(chosen: Response) -> Floats:
+            return deletions.unit_losses(chosen, self.epsilon)
+
+        return read_only(_precisely(losses, response, rounding=1 / len(response.weights)))
+
+
+def _precisely(losses: Callable[[Response], Floats], response: Response, rounding: float) -> Floats:
+    """In single precision if its error is well within the tolerance, and otherwise in double.
+
+    The error is taken as `rounding` times that of one log-probability. The factors were measured.
+    """
+    units = len(response.weights)
+    if response.reach < 200 and len(response.cloud) * units > _LEAST_CELLS_FOR_SINGLE:
+        rough = losses(replace(response, precision=np.float32))
+        error = rounding * 2.0**-24 * (response.reach + np.log(units))
+        if error < _TOLERANCE * np.ptp(rough):
+            return rough
+    return losses(response)
+
+
+def _shares(raw: Floats) -> Floats:
+    shifted = raw - np.minimum(raw.min(axis=-1, keepdims=True), 0)
+    equal = np.ptp(raw, axis=-1, keepdims=True) == 0
+    shifted = np.where(equal, 1.0, shifted)
+    return np.asarray(shifted / shifted.sum(axis=-1, keepdims=True))

@@ -1,0 +1,106 @@
+"""Rows in the form in which their distances to all units are one matrix product."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from somlens.base.arrays import Floats, Ints, norms, read_only
+from somlens.base.blocks import over_blocks
+from somlens.base.lazy import lazy
+
+Precision = type[np.floating[Any]]
+
+# Rows × units in a block: a few such arrays fit a core's own cache.
+BLOCK_CELLS = 1 << 16
+
+
+def fixed_sample(rows: int, most: int) -> Ints:
+    """The same `most` rows every time, in order."""
+    if rows <= most:
+        return np.arange(rows)
+    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """`features @ terms(weights)` is the closeness 2x·w − |w|² over each row's present cells.
+
+    That is minus the squared distance, plus a constant for the row. The expansion loses digits far from
+    the origin, so x and w are measured from `centre`, in steps of `scale`, which keeps squares in range.
+    """
+
+    features: Floats  # (S, L + G + 1): values with 0 for missing; 1 or 0 for present in each gappy column; 1
+    gappy: Ints  # (G,): the columns that have missing cells
+    centre: Floats
+    scale: float
+
+    @classmethod
+    def of(cls, data: Floats) -> "Cloud":
+        rows, width = data.shape
+        # Unlike the mean, the median stays with the bulk of the rows when there is an outlier.
+        some = np.sort(data[:: max(1, rows // 200)], axis=0)
+        middle = np.maximum((~np.isnan(some)).sum(axis=0) - 1, 0) // 2
+        lowest, highest = np.fmin.reduce(data), np.fmax.reduce(data)
+        centre = some[middle, np.arange(width)]
+        centre = np.nan_to_num(np.where(np.isnan(centre), lowest, centre))
+        reach = np.nan_to_num(np.maximum(highest - centre, centre - lowest)).max()
+        scale = float(2.0 ** np.ceil(np.log2(reach))) if reach else 1.0  # a power of two rounds nothing
+        gappy = np.flatnonzero(np.isnan(data.min(axis=0)))
+        features = np.empty((rows, width + len(gappy) + 1))
+
+        def fill(block: slice) -> None:
+            values = (data[block] - centre) / scale
+            if len(gappy):
+                missing = np.isnan(values)
+                features[block, width:-1] = ~missing[:, gappy]
+                np.copyto(values, 0.0, where=missing)
+            features[block, :width] = values
+            features[block, -1] = 1
+
+        list(over_blocks(fill, rows, 8 * BLOCK_CELLS // width))
+        return cls(read_only(features), gappy, centre, scale)
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    @property
+    def width(self) -> int:
+        return len(self.centre)
+
+    @lazy
+    def presence_columns(self) -> Ints:
+        """(L,): the column of `features` that says whether each variable is present."""
+        columns = np.full(self.width, self.features.shape[1] - 1)
+        columns[self.gappy] = self.width + np.arange(len(self.gappy))
+        return columns
+
+    @lazy
+    def lengths(self) -> Floats:
+        """(S,): each row's distance from the centre, in steps of `scale`."""
+        values = self.features[:, : self.width]
+        return norms(values)
+
+    def take(self, rows: Ints) -> "Cloud":
+        return Cloud(read_only(self.features[rows]), self.gappy, self.centre, self.scale)
+
+    def sample(self, most: int) -> "Cloud":
+        return self if len(self) <= most else self.take(fixed_sample(len(self), most))
+
+    def inward(self, weights: Floats) -> Floats:
+        return (weights - self.centre) / self.scale
+
+    def terms(self, weights: Floats, factors: Floats | float = 1.0) -> Floats:
+        """(L + G + 1, M). `factors` multiply each variable's part of the squared distance."""
+        inward = self.inward(weights)
+        weighted = inward * factors
+        squares = inward * weighted
+        complete = self.presence_columns == self.features.shape[1] - 1
+        return np.vstack([2 * weighted.T, -squares.T[self.gappy], -(squares @ complete.astype(float))])
+
+    def means(self, sums: Floats, fallback: Floats) -> Floats:
+        """Means of present cells, from (M, L + G + 1) weighted sums of `features`; `fallback` where none."""
+        mass = sums[:, self.presence_columns]
+        reached = mass > 1e-290
+        means = sums[:, : self.width] / np.where(reached, mass, 1.0) * self.scale + self.centre
+        return np.where(reached, means, fallback)

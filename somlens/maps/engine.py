@@ -1,0 +1,106 @@
+"""The one place that knows MiniSom: its layout, its online updates, and a blocked form of its batch epoch."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from minisom import MiniSom
+from scipy.sparse import csc_array
+
+from somlens.base.arrays import Floats, Ints
+from somlens.base.lazy import lazy
+from somlens.base.progress import checkpoint
+from somlens.maps.cloud import Cloud
+from somlens.maps.lattice import Lattice
+from somlens.maps.matching import best_units
+
+
+def minisom_layout(lattice: Lattice) -> Ints:
+    """(columns, rows): our unit at each of MiniSom's [x, y].
+
+    MiniSom shifts alternate rows left, counting from the last. With an even number of rows that is the
+    mirror image of our lattice, so the columns are reversed to keep the same neighbours.
+    """
+    units = np.arange(lattice.size).reshape(lattice.rows, lattice.columns).T
+    return units[::-1] if lattice.hexagonal and lattice.rows % 2 == 0 else units
+
+
+class Engine(MiniSom):  # type: ignore[misc]
+    """A MiniSom that masks missing cells and follows a given radius and learning rate at each step."""
+
+    def __init__(self, lattice: Lattice, start: Floats, radii: Floats, rates: Floats, seed: int = 0) -> None:
+        super().__init__(
+            lattice.columns,
+            lattice.rows,
+            start.shape[1],
+            topology=lattice.kind,
+            activation_distance=_masked_distance,
+            decay_function=lambda _rate, step, _steps: rates[step],
+            random_seed=seed,
+        )
+        self._sigma_decay_function = lambda _radius, step, _steps: radii[step]
+        self._lattice, self._radii, self._rates = lattice, radii, rates
+        self._layout = minisom_layout(lattice)
+        self._weights: Floats = start[self._layout]
+
+    @property
+    def unit_weights(self) -> Floats:
+        """(M, L): a copy of the weights, in our order of units."""
+        weights = np.empty((self._lattice.size, self._weights.shape[2]))
+        weights[self._layout] = self._weights
+        return weights
+
+    def online_steps(self, data: Floats) -> Iterator[None]:
+        """One row a step, in a new random order each epoch. Yields about a hundred times in all."""
+        steps = len(self._radii)
+        for step in range(steps):
+            if step % len(data) == 0:
+                order = self._random_generator.permutation(len(data))
+            row = data[order[step % len(data)]]
+            missing = np.isnan(row)
+            # Where a cell is missing, each unit is pulled towards its own weight, and so stays.
+            target = np.where(missing, self._weights, row) if missing.any() else row
+            self.update(target, self.winner(row), step, steps)
+            checkpoint()
+            if (step + 1) * 100 // steps > step * 100 // steps:
+                yield
+
+    def batch_epoch(self, search: "Search", epoch: int) -> None:
+        """One epoch of `train_batch_offline`, with whole blocks of rows in place of its loop."""
+        weights, cloud = self.unit_weights, search.cloud
+        best = search.best_units(self._lattice, weights)
+        rows = len(cloud)
+        membership = csc_array((np.ones(rows), best, np.arange(rows + 1)), shape=(len(weights), rows))
+        sums = self._lattice.neighbourhood_sums(membership @ cloud.features, self._radii[epoch])
+        weights += self._rates[epoch] * (cloud.means(sums, fallback=weights) - weights)
+        self._weights = weights[self._layout]
+
+
+class Search:
+    """Finds best units in single precision, which is twice as fast, wherever that can tell units apart."""
+
+    def __init__(self, cloud: Cloud) -> None:
+        self.cloud = cloud
+        self._typical_square = float(np.median(cloud.lengths[:: max(1, len(cloud) // 500)]) ** 2)
+
+    @lazy
+    def _single(self) -> Floats:
+        return self.cloud.features.astype(np.float32)
+
+    def best_units(self, lattice: Lattice, weights: Floats) -> Ints:
+        terms = self.cloud.terms(weights)
+        if len(self.cloud) * len(weights) > 100_000:
+            first, second = lattice.edges[:: max(1, len(lattice.edges) // 100)].T
+            gaps = np.sort(np.square((weights[first] - weights[second]) / self.cloud.scale).sum(axis=1))
+            if gaps[len(gaps) // 4] > max(1e-4 * self._typical_square, 1e-20):
+                return best_units(self._single, terms.astype(np.float32))
+        return best_units(self.cloud.features, terms)
+
+
+def _masked_distance(row: Floats, weights: Floats) -> Any:
+    """Squared, which picks the same winner."""
+    missing = np.isnan(row)
+    gaps = weights - row
+    if missing.any():
+        gaps[..., missing] = 0
+    return np.vecdot(gaps, gaps)
