@@ -10,6 +10,8 @@ from somlens.base.arrays import Floats
 from somlens.tables.table import cell_text
 
 Cell = str | float  # only a workbook or a DataFrame knows that a cell is a number
+_BLOCK_CELLS = 100_000
+_LEAST_BLOCK_ROWS = 200
 
 
 class Row(NamedTuple):
@@ -92,4 +94,28 @@ class Grid:
     tail: list[Row] = field(default_factory=list)
     separator: str | None = None
     names: list[str] | None = None  # where the format itself says what the columns are
-    missing: tuple[str, ...] = ()  # the format's own markers
+
+
+@dataclass(frozen=True)
+class _SplitBlock:
+    split: list[Row]
+
+    @property
+    def first_line(self) -> int:
+        return self.split[0].line
+
+    def rows(self) -> list[Row]:
+        return self.split
+
+    def columns(self, expected: Expected) -> None:
+        return None
+
+
+def row_grid(rows: list[Row], separator: str | None = None, names: list[str] | None = None) -> Grid:
+    """The grid of rows that are already split."""
+    size = max(_LEAST_BLOCK_ROWS, _BLOCK_CELLS // max(1, len(rows[0].cells))) if rows else 1
+    if len(rows) <= 3 * size:
+        return Grid(rows, separator=separator, names=names)
+    inner = rows[size:-size]
+    middle = [_SplitBlock(inner[start : start + size]) for start in range(0, len(inner), size)]
+    return Grid(rows[:size], middle, rows[-size:], separator, names)

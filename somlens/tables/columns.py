@@ -25,9 +25,8 @@ from somlens.tables.numbers import (
 from somlens.tables.read_settings import ReadSettings
 from somlens.tables.roles import Typed, names_an_identifier
 from somlens.tables.text_columns import text_column
-from somlens.tables.words import MISSING
+from somlens.tables.words import MISSING, SPREADSHEET_ERROR
 
-SPREADSHEET_ERROR = re.compile(r"#[A-ZÄÖÜ¡/0_]+[!?]|Err:\d+|[-+]?(inf|infinity|∞)", re.IGNORECASE)
 _PADDED = re.compile(r"^ *0\d+ *$", re.MULTILINE)
 _TOO_LONG_FOR_A_FLOAT = re.compile(r"\d{16}")
 _NOT_DIGITS = re.compile(r"[.,eE-]\d|\d[%$€]")

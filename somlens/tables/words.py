@@ -28,6 +28,7 @@ MISSING_AMONG_WORDS = frozenset(
     {"", "NA", "N/A", "n/a", "n.a.", "NaN", "nan", "<NA>", "#N/A", "NULL", "null", "\\N", "NaT"}
     | {"?", "-", "--", "–", "—", ".", ".."}
 )
+SPREADSHEET_ERROR = re.compile(r"#[A-ZÄÖÜ¡/0_]+[!?]|Err:\d+|[-+]?(inf|infinity|∞)", re.IGNORECASE)
 YES_NO = {
     **dict.fromkeys(("y", "yes", "true", "wahr", "vrai", "verdadero", "ja", "oui"), 1.0),
     **dict.fromkeys(("n", "no", "false", "falsch", "faux", "falso", "nein", "non"), 0.0),
