@@ -15,11 +15,14 @@ from somlens.information.firing import Response, mutual_information, plogp
 _MOST_PAIRS = 1 << 21  # of a deleted unit and another, held at once
 
 
-def refocused_information(response: Response, groups: Sequence[Ints], change: float) -> Floats:
+def refocused_information(
+    response: Response, groups: Sequence[Ints], change: float, *, cumulative: bool = False
+) -> Floats:
     """(len(groups),): the information with `change` added to the factors of one group of components.
 
     That is a low-rank update of the closeness, so only the exponentials are redone (equations 6–10).
-    `change` must not take a factor above the largest that `response` has.
+    `change` must not take a factor above the largest that `response` has, or its `highest_factor`.
+    If `cumulative`, each group keeps its change while the later ones get theirs.
     """
     cloud, units = response.cloud, len(response.weights)
     inward = cloud.inward(response.weights).T
@@ -41,6 +44,8 @@ def refocused_information(response: Response, groups: Sequence[Ints], change: fl
             checkpoint()
             np.matmul(features[:, chosen], update, out=closeness)
             closeness += base
+            if cumulative:
+                np.copyto(base, closeness)
             negentropies[index], sums[index] = response.fire(closeness, activations).sums()
         return negentropies, sums
 

@@ -59,6 +59,8 @@ class Response:
     sigma: float
     factors: Floats | float = 1.0
     precision: Precision = np.float64
+    log_prior: Floats | float = 0.0  # (M,), none above 0: added to each unit's logits
+    highest_factor: float = 0.0  # that a caller will raise any of `factors` to
 
     @lazy
     def sharpness(self) -> float:
@@ -71,7 +73,8 @@ class Response:
         inward = self.cloud.inward(self.weights)
         unit = float(norms(inward).max())
         row = float(self.cloud.lengths.max())
-        return self.sharpness * float(np.max(self.factors)) * unit * (2 * row + unit)
+        factor = max(float(np.max(self.factors)), self.highest_factor)
+        return self.sharpness * factor * unit * (2 * row + unit) - float(np.min(self.log_prior))
 
     @lazy
     def gain(self) -> float:
@@ -80,7 +83,10 @@ class Response:
 
     @lazy
     def _terms(self) -> Floats:
-        return (self.gain * self.cloud.terms(self.weights, self.factors)).astype(self.precision)
+        terms = self.gain * self.cloud.terms(self.weights, self.factors)
+        if np.any(self.log_prior):
+            terms[-1] += self.log_prior * (self.gain / self.sharpness)
+        return terms.astype(self.precision)
 
     @lazy
     def _ones(self) -> Floats:
