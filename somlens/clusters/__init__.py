@@ -1,0 +1,1 @@
+"""Grouping a map's units, and testing on the rows whether the groups are real."""

@@ -1,0 +1,144 @@
+"""Rows without the gaps that come only from how they were recorded.
+
+Yes/no answers, categories, counts and rounded numbers all leave empty space between their values. Each such
+cell is read as a hidden continuous value that fell in some range, and one is drawn from that range, given
+the rest of the row, as if the table were a single cloud (a Gaussian copula). So is each missing cell.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from somlens.base.arrays import Floats, Ints
+from somlens.base.progress import report
+
+_MOST_GRADES = 7  # up to this many evenly spread values are grades, whose order is all that counts
+_BREAK = 1.8  # a step this many times the steps beside it is a real gap; log 1, 2, 3 reach 1.71
+_COLUMNS_TOGETHER = 64  # a wider table is modelled in parts
+_SWEEPS = 30
+_TINY = 1e-12
+
+
+def smoothed(data: Floats, random: np.random.Generator) -> Floats:
+    """(S, at most L), complete, centred and of deviation 1. Columns without spread are left out."""
+    columns = [_Column.of(values) for values in _merged_categories(_standardized(data)).T]
+    parts = []
+    for start in range(0, len(columns), _COLUMNS_TOGETHER):
+        report(start / len(columns))
+        part = columns[start : start + _COLUMNS_TOGETHER]
+        hidden = _hidden_values(part, random, max(3, _SWEEPS * _COLUMNS_TOGETHER // max(len(columns), 64)))
+        parts += [column.restored(values) for column, values in zip(part, hidden, strict=True)]
+    return _standardized(np.column_stack(parts)) if parts else np.empty((len(data), 0))
+
+
+def _standardized(data: Floats) -> Floats:
+    low, high = np.fmin.reduce(data), np.fmax.reduce(data)
+    varied = high > low
+    unit = (data[:, varied] - low[varied]) / (high - low)[varied]
+    return np.asarray((unit - np.nanmean(unit, axis=0)) / np.nanstd(unit, axis=0))
+
+
+def _merged_categories(data: Floats) -> Floats:
+    """Each run of yes/no columns that exclude each other as one column, graded along the main axis."""
+    yes, no = data == np.fmax.reduce(data), data == np.fmin.reduce(data)
+    two_valued = (yes | no | np.isnan(data)).all(axis=0)
+    runs: list[list[int]] = []
+    for index in range(data.shape[1]):
+        if runs and two_valued[[index - 1, index]].all() and not yes[yes[:, index]][:, runs[-1]].any():
+            runs[-1].append(index)
+        else:
+            runs.append([index])
+    merged = data[:, [run[0] for run in runs]]
+    if len(runs) == data.shape[1]:
+        return merged
+    filled = np.nan_to_num(data)
+    axis = filled @ np.cos(np.arange(data.shape[1]))
+    for _ in range(20):
+        axis = filled @ (axis @ filled)
+        axis /= np.abs(axis).max() + _TINY
+    for place, run in enumerate(runs):
+        if len(run) > 1:
+            codes = np.unique(yes[:, run] @ np.arange(1, len(run) + 1), return_inverse=True)[1]
+            grades = np.argsort(np.argsort(np.bincount(codes, axis) / np.bincount(codes)))
+            known = yes[:, run].any(axis=1) | no[:, run].all(axis=1)
+            merged[:, place] = np.where(known, np.minimum(grades[codes], len(run)), np.nan)
+    return merged
+
+
+@dataclass(frozen=True, eq=False)
+class _Column:
+    levels: Floats  # (n,): the distinct values, rising
+    counts: Ints  # (n,)
+    shares: Floats  # (n + 1,): the share of cells under each level, and then 1
+    low: Floats  # (S,): the range of each cell's hidden value, in normal scores
+    high: Floats
+
+    @classmethod
+    def of(cls, values: Floats) -> "_Column":
+        present = ~np.isnan(values)
+        levels, places, counts = np.unique(values[present], return_inverse=True, return_counts=True)
+        shares = np.append(0, np.cumsum(counts)) / counts.sum()
+        low, high = np.full(len(values), -np.inf), np.full(len(values), np.inf)
+        edges = ndtri(shares)
+        low[present], high[present] = edges[places], edges[places + 1]
+        return cls(levels, counts, shares, low, high)
+
+    def restored(self, hidden: Floats) -> Floats:
+        """Hidden values on the column's own scale, on which the real gaps between its values remain."""
+        steps = np.diff(self.levels)
+        beside = np.maximum(np.append(0, steps[:-1]), np.append(steps[1:], 0))
+        breaks = (steps > _BREAK * beside) & (beside > 0)
+        if len(self.levels) <= _MOST_GRADES and not breaks.any():
+            return hidden
+        reach = np.where(breaks, beside, steps) / 2
+        tied = self.counts > 1
+        starts = self.levels - tied * np.append(reach[0], reach)
+        ends = self.levels + tied * np.append(reach, reach[-1])
+        share = ndtr(hidden)
+        place = np.searchsorted(self.shares[1:-1], share)
+        within = (share - self.shares[place]) / np.diff(self.shares)[place]
+        values = starts[place] + within * (ends - starts)[place]
+        # Rows piled on a floor or a ceiling become a tail, which starts as dense as the rows beside it.
+        for sign, end, edges, shares in (
+            (1, 0, ends, self.shares[1:-1]),
+            (-1, len(self.levels) - 1, starts[::-1], 1 - self.shares[-2:0:-1]),
+        ):
+            if tied[end]:
+                inner = min(int(np.searchsorted(shares, 0.8 * shares[0] + 0.2)), len(shares) - 1)
+                first, last = ndtri(shares[[0, inner]])
+                slope = (edges[inner] - edges[0]) / (last - first)
+                values = np.where(place == end, edges[0] + slope * (sign * hidden - first), values)
+        return np.asarray(values)
+
+
+def _hidden_values(columns: list[_Column], random: np.random.Generator, sweeps: int) -> Floats:
+    """(columns, S): Gibbs sampling, with the correlations estimated afresh before each sweep."""
+    low, high = np.array([each.low for each in columns]), np.array([each.high for each in columns])
+    hidden = _truncated_normal(low, high, random)
+    # A narrow range leaves nothing to draw.
+    loose = [np.flatnonzero(wide) for wide in ndtr(high) - ndtr(low) > max(0.02, 1.5 / low.shape[1])]
+    width, rows = hidden.shape
+    for _ in range(sweeps if any(map(len, loose)) else 0):
+        report(0)
+        products = hidden @ hidden.T + np.eye(width) * _prior_rows(width, rows)
+        scales = np.sqrt(np.diag(products))
+        precision = np.linalg.inv(products / np.outer(scales, scales))
+        for index, cells in enumerate(loose):
+            if len(cells):
+                own = precision[index, index]
+                mean, spread = hidden[index, cells] - (precision[index] @ hidden)[cells] / own, own**-0.5
+                limits = (low[index, cells] - mean) / spread, (high[index, cells] - mean) / spread
+                hidden[index, cells] = mean + spread * _truncated_normal(*limits, random)
+    return hidden
+
+
+def _prior_rows(width: int, rows: int) -> float:
+    """Uncorrelated rows to add, so that few rows in many columns do not predict each other exactly."""
+    return 1 + width**2 / rows
+
+
+def _truncated_normal(low: Floats, high: Floats, random: np.random.Generator) -> Floats:
+    below = ndtr(low)
+    share = below + random.random(low.shape) * (ndtr(high) - below)
+    return np.asarray(np.clip(ndtri(np.clip(share, _TINY, 1 - _TINY)), low, high))
