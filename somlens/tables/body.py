@@ -32,15 +32,15 @@ class Batch:
 class Body:
     def __init__(self, header: Header, rows: list[Row], separator: str | None) -> None:
         self._header, self._separator = header, separator
-        self.width = max(len(header.names), header.width) if not header.names else len(header.names)
-        self._named = self.width
-        # Separators at the end of every line leave room in which a shifted row could hide.
-        if separator and header.names and not any(any(row.cells[self.width :]) for row in rows[:1]):
-            while self._named > 1 and not header.names[self._named - 1]:
-                if any(any(row.cells[self._named - 1 : self._named]) for row in rows):
-                    break
-                self._named -= 1
+        self.width = len(header.names) or header.width
         self.full_width = max(self.width, header.width)
+        # A separator at the end of every line leaves room in which a shifted row could hide.
+        self._named = self.width
+        usual = [row.cells for row in rows if len(row.cells) == self.full_width]
+        while separator and header.names[1:] and self._named > 1 and not header.names[self._named - 1]:
+            if any(cells[self._named - 1] for cells in usual):
+                break
+            self._named -= 1
 
     def of_rows(self, rows: list[Row]) -> Batch:
         batch, kept, width = Batch(np.empty(0, dtype=int), []), [], self.full_width
@@ -68,7 +68,7 @@ class Body:
 
     def of_blocks(self, blocks: list[Block], expected: Expected) -> list[Batch]:
         def quickly(chosen: slice) -> tuple[int, list[Piece]] | None:
-            return blocks[chosen.start].columns(expected)
+            return blocks[int(chosen.start)].columns(expected)
 
         batches = []
         # The slow way stays in this thread: several would only fight the window for the interpreter.
@@ -108,23 +108,28 @@ class Body:
 def without_footnotes(rows: list[Row], header: Header, notes: Notes) -> list[Row]:
     """Drops the last rows if they have words but no values, and are not just names that lack their values."""
     filled = [row for row in rows[-200:] if not row.is_blank]
-    first = None
+    first, set_off = None, False
     for index in range(len(filled) - 1, 0, -1):
         row = filled[index]
         texts = row.texts
-        words = [text for text in texts if text]
+        words = [text for text in texts if text] or [""]
         apart = row.line - filled[index - 1].line > 1
-        marked = bool(_FOOTNOTE.match(words[0])) if words else False
+        marked = bool(_FOOTNOTE.match(words[0]))
         values = sum(is_value(row.cells[place]) for place in header.measured if place < len(texts))
         sparse = len(words) <= max(1, header.width // 2) and header.width > 1
-        if values and not (sparse and len(words) <= 2 and words[0].endswith(":")):
+        if header.measured:
+            # A note may hold a year or a count, and commas that split it.
+            misfit = apart or len(texts) != header.width or words[0].endswith(":")
+            note = marked and misfit and (values < len(header.measured) or words[0].endswith(":"))
+            wordy = sparse or ((marked or apart) and _has_prose(words))
+            if not (note or (wordy and not values)):
+                break
+        elif not (sparse and (marked or apart)):
             break
-        if not (sparse or ((marked or apart) and header.measured and _has_prose(words))):
-            break
-        if not header.measured and not (marked or apart):
-            break
-        if marked or apart or _has_prose(words) or len(texts) < header.width - 1:
-            first = row
+        # Loose words that run straight into the data start with the first of them.
+        loose = first is not None and not set_off
+        if marked or apart or loose or _has_prose(words) or len(texts) < header.width - 1:
+            first, set_off = row, marked or apart
         if apart and first is row and not _FOOTNOTE.match(str(filled[index - 1])):
             break
     if first is None:
@@ -148,7 +153,7 @@ def note_irregular_rows(batches: list[Batch], notes: Notes) -> None:
         )
     if short := [row for batch in batches for row in batch.short]:
         notes.add(
-            f"Too few cells on {on_lines([row.line for row in short])}, so the last columns are missing there: "
+            f"Too few cells on {on_lines([row.line for row in short])}, so the last are missing: "
             f"{quoted(' | '.join(short[0].texts))}.",
             doubt=True,
         )

@@ -1,5 +1,6 @@
 """From a column's cells to numbers, yes and no, or text. Every format goes through here."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -122,17 +123,22 @@ class Typist:
             parts.append(self._convert(piece, mark, odd, rows))
             rows += len(parts[-1])
         values = np.concatenate(parts)
+        if len(units := [cell for unit, cell in odd.units.items() if unit]) > 1:
+            remark = f"kept as text, since its units differ: {listed(units)}."
+            self._notes.about(column.name, remark, doubt=True, kind="mixed units were kept as text")
+            return None
         if odd.words and not self._words_are_stray(column.name, values, odd):
             return None
         if len(known) != 1:
             self._check_ambiguity(column, bool(known))
-        if (infinite := np.isinf(values)).any():
-            values[infinite] = np.nan
+        extremes = np.fmin.reduce(values), np.fmax.reduce(values)
+        if math.isinf(extremes[0]) or math.isinf(extremes[1]):
+            values[np.isinf(values)] = np.nan
             self._notes.about(column.name, "infinite values became missing.")
         for marker in self._markers:
             if number := parse_number(marker, mark) or any_number(marker):
                 values[values == number.value] = np.nan
-        self._remark(column, values, odd)
+        self._remark(column, odd, _sentinel(values, extremes))
         unit = next(filter(None, odd.units), column.unit)
         return Typed(column.name, values, unit, unnamed=column.unnamed)
 
@@ -159,6 +165,8 @@ class Typist:
         cell = cell.strip()
         if (lower := cell.lower()) in MISSING or lower in self._markers:
             return np.nan
+        if lower.lstrip("+-") in ("inf", "infinity", "∞"):
+            return np.inf
         number: Number | None = parse_number(cell, mark)
         if not number and not self._settings.decimal and (number := parse_number(cell, OTHER_MARK[mark])):
             odd.other_mark = odd.other_mark or cell
@@ -179,9 +187,6 @@ class Typist:
         real = [count for word, count in odd.words.items() if not SPREADSHEET_ERROR.fullmatch(word)]
         examples = listed(list(islice(odd.words, 1000)))
         where = self._place(odd.first_word_row)
-        if len(units := [cell for unit, cell in odd.units.items() if unit]) > 1:
-            self._notes.about(name, f"kept as text, since its units differ: {listed(units)}.", doubt=True)
-            return False
         stray = sum(real) <= numbers * (1 if len(real) <= 3 else 0.25)
         if stray and not (real and names_an_identifier(name)):
             self._notes.about(
@@ -226,7 +231,7 @@ class Typist:
                     return
             rows += len(piece.numbers) if piece.numbers is not None else (piece.text or "").count("\n") + 1
 
-    def _remark(self, column: RawColumn, values: Floats, odd: _Oddities) -> None:
+    def _remark(self, column: RawColumn, odd: _Oddities, sentinel: float | None) -> None:
         def remark(text: str, kind: str = "", doubt: bool = False) -> None:
             self._notes.about(column.name, text, doubt=doubt, kind=kind)
 
@@ -242,20 +247,20 @@ class Typist:
             remark(f"{text} The detection limit setting has other choices.", f"limits became {became}")
         if ">" in odd.bounds:
             remark(f"cells such as {quoted(odd.bounds['>'])} became the limit.", "upper limits were kept")
-        if len(odd.units) > 1:
-            units = listed([unit or "none" for unit in odd.units])
-            remark(f"the units differ ({units}), and the numbers were not converted.", doubt=True)
-        elif unit := next(iter(odd.units), ""):
+        unit = next(filter(None, odd.units), "")
+        if unit and "" in odd.units:
+            remark(f"only some cells have the {quoted(unit)}; all were taken to be in that unit.", doubt=True)
+        elif unit:
             remark(f"read without the {quoted(unit)}, which became the unit.")
-        if sentinel := _sentinel(values):
+        if sentinel:
             text = f"{sentinel:g} lies far from the other values and was kept."
             remark(f"{text} If it means missing, add it to the missing markers.", doubt=True)
 
 
-def _sentinel(values: Floats) -> float | None:
+def _sentinel(values: Floats, extremes: tuple[float, float]) -> float | None:
     """An extreme such as -999 that looks like a code for missing."""
-    for extreme in (np.fmin.reduce(values), np.fmax.reduce(values)):
-        if extreme in _SENTINELS:
+    for extreme in extremes:
+        if extreme in _SENTINELS and (values == extreme).any():
             rest = values[(values != extreme) & ~np.isnan(values)]
             if rest.size and np.abs(rest - extreme).min() > max(np.ptp(rest), abs(extreme) / 2):
                 return float(extreme)

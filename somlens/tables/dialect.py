@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 from somlens.base.errors import SomlensError
 from somlens.base.progress import checkpoint
@@ -44,7 +45,7 @@ class Dialect:
                 # A stray quote would silently swallow the lines up to the next one.
                 if reader.line_num > done + 1 or (cells and cells[-1].endswith("\n")):
                     list(self._reader(lines[done : reader.line_num], strict=True))
-                rows.append(Row(first_line + done, cells))  # type: ignore[arg-type]
+                rows.append(Row(first_line + done, cells))
                 done = reader.line_num
                 if not done % 64:
                     checkpoint()
@@ -57,7 +58,7 @@ class Dialect:
             ) from None
         return rows
 
-    def _reader(self, lines: list[str], strict: bool) -> "csv.Reader":
+    def _reader(self, lines: list[str], strict: bool) -> Any:
         ended = (line + "\n" for line in lines)
         return csv.reader(
             ended, delimiter=self.delimiter, quotechar=self.quote, skipinitialspace=True, strict=strict

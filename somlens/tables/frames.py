@@ -94,7 +94,7 @@ def _pieces(column: "pd.Series[Any]") -> list[Piece]:
     if column.dtype.kind == "m":
         column = column.dt.total_seconds()
     if column.dtype.kind in "biuf":
-        return [Piece(column.to_numpy(dtype=np.float64, na_value=np.nan))]
+        return [Piece(column.to_numpy(dtype=np.float64, na_value=np.nan, copy=True))]
     if column.dtype.kind == "M":
         column = column.astype("str")
     cells = column.astype(object).where(column.notna(), "").tolist()

@@ -24,7 +24,8 @@ def interpret(grid: Grid, settings: ReadSettings, notes: Notes) -> Table:
     check_shape(1, header.width)
     head = [row for row in grid.head if row.line >= header.body_line]
     head, tail = (head, grid.tail) if grid.middle else ([], head + grid.tail)
-    tail = without_footnotes(tail, header, notes)
+    if grid.names is None:
+        tail = without_footnotes(tail, header, notes)
     summaries = summary_candidates(tail, head)
     tail = [row for row in tail if not summaries or row.line < summaries[0].line]
     body = Body(header, head or tail, grid.separator)

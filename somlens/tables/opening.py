@@ -54,13 +54,18 @@ class Opening:
         self.sample = self.full[max(1, len(self.full) // 3) :] or self.full
         self.measured = [place for place in range(min(self.width, COLUMNS_JUDGED)) if self._measured(place)]
 
+        widest = next((index for index in self.full if len(rows[index].cells) >= self.width), 0)
+        self._header_is_whole = bool(self.measured) and all(
+            self.kinds[widest][place] == WORD for place in self.measured
+        )
+
     def _measured(self, place: int) -> bool:
         kinds = [self.kinds[index][place] for index in self.sample]
         if VALUE in kinds and kinds.count(VALUE) >= kinds.count(WORD):
             return True
         if not (answers := [index for index in self.sample if self._is_answer(index, place)]):
             return False
-        if len(answers) < 0.9 * kinds.count(WORD):
+        if len(self.full) < 2 or len(answers) < 0.9 * kinds.count(WORD):
             return False
         for index, pattern in enumerate(self.kinds):
             if self._is_answer(index, place):
@@ -79,6 +84,8 @@ class Opening:
 
     def lacks_corner(self, index: int) -> bool:
         """R writes no header cell over its row names."""
+        if self._header_is_whole:
+            return False
         return len(self.rows[index].cells) == self.width - 1 and self.usual >= min(self.width, COLUMNS_JUDGED)
 
     def is_data(self, index: int) -> bool:

@@ -44,7 +44,7 @@ class Typed:
 
     @property
     def is_numeric(self) -> bool:
-        return self.values.dtype.kind == "f"
+        return bool(self.values.dtype.kind == "f")
 
 
 def unique_names(headings: Sequence[str], notes: Notes) -> list[str]:

@@ -14,6 +14,7 @@ from somlens.tables.notes import Notes, listed
 from somlens.tables.roles import Typed
 from somlens.tables.words import MISSING, MISSING_AMONG_WORDS, YES_NO, tidy
 
+_INVISIBLE = re.compile("[\0\u200b\ufeff\xad]")
 _CODE = re.compile("[A-Z]{2}")
 
 
@@ -29,14 +30,21 @@ def text_column(name: str, pieces: Sequence[Piece], markers: Collection[str], no
         words = [word for word in counts if word not in missing]
         if len(words) > 1 and all(map(_CODE.fullmatch, words)):
             missing -= {"NA"}  # Namibia, or North America
-        respelled.update(_one_spelling(name, counts, notes))
+        respelled.update(_one_spelling(name, Counter({word: counts[word] for word in words}), notes))
     return Typed(name, _mapped(pieces, respelled, missing, markers, object))
 
 
 def _clean(cell: str) -> str:
     if cell.startswith('="') and cell.endswith('"'):  # how exporters keep Excel from dropping zeros
         cell = cell[2:-1]
-    return tidy(cell if cell.isascii() else unicodedata.normalize("NFC", cell).replace("\u200b", ""))
+    if not cell.isprintable():
+        cell = _INVISIBLE.sub("", cell)
+    return tidy(cell if cell.isascii() else unicodedata.normalize("NFC", cell))
+
+
+def _essence(word: str) -> str:
+    """What is left of a class's name without case, letter width or a closing full stop."""
+    return unicodedata.normalize("NFKC", word).casefold().removesuffix(".")
 
 
 def _count_categories(pieces: Sequence[Piece], markers: Collection[str]) -> Counter[str] | None:
@@ -71,17 +79,17 @@ def _yes_and_no(name: str, counts: Counter[str], notes: Notes) -> dict[str, floa
 
 
 def _one_spelling(name: str, counts: Counter[str], notes: Notes) -> dict[str, str]:
-    """The commonest spelling for classes that differ only in case."""
+    """The commonest spelling for classes that differ only in case and the like."""
     usual: dict[str, str] = {}
     for word, _ in counts.most_common():
-        usual.setdefault(word.casefold(), word)
-    changes = {word: usual[word.casefold()] for word in counts if usual[word.casefold()] != word}
+        usual.setdefault(_essence(word), word)
+    changes = {word: usual[_essence(word)] for word in counts if usual[_essence(word)] != word}
     # Among names, and in genotypes such as AA, Aa and aa, case is part of the value.
     genotypes = all(len(word) == 2 and len(set(word.lower())) == 1 for word in counts)
     if not changes or genotypes or len(usual) > 0.8 * counts.total():
         return {}
-    remark = f"classes that differ only in case were merged into {listed(sorted(set(changes.values())))}."
-    notes.about(name, remark, kind="classes that differ only in case were merged")
+    remark = f"other spellings were merged into {listed(sorted(set(changes.values())))}."
+    notes.about(name, remark, kind="spellings of a class were merged")
     return changes
 
 

@@ -3,6 +3,7 @@
 import codecs
 import io
 from dataclasses import dataclass, replace
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -13,10 +14,10 @@ from somlens.tables.dialect import Dialect, declared_separator, find_dialect, sp
 from somlens.tables.limits import check_shape
 from somlens.tables.read_settings import ReadSettings
 
-BLOCK_BYTES = 2_000_000
+BLOCK_BYTES = 3_000_000
 END_BYTES = 30_000
 END_LINES = 60
-_MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "-", ".", "#N/A"]
+_MISSING = ["NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "-", ".", "#N/A"]
 _NO_MARK = "\x01"  # as a decimal mark, lets only whole numbers through
 
 
@@ -31,30 +32,34 @@ class _TextBlock:
         return self.dialect.split(split_lines(str(self.data, "utf-8")), self.first_line)
 
     def columns(self, expected: Expected) -> tuple[int, list[Piece]] | None:
-        data, delimiter = bytes(self.data), self.dialect.delimiter
+        data = bytes(self.data)
         if not self._is_regular(data, expected):
             return None
-        texts = [place for place in range(expected.width) if place not in expected.numeric]
         try:
-            frame = self._parse(data, delimiter, expected, texts)
-            # True, False and whole numbers of many digits would not come back as they were written.
-            odd = [place for place in expected.numeric if frame[place].dtype.kind not in "if"]
-            words = self._parse(data, delimiter, expected, odd, only=odd) if odd else frame
+            columns = self._parse(data, expected, set(range(expected.width)) - expected.numeric)
+            # Among words, True or 1.50 would not come back as it was written.
+            odd = {place for place in expected.numeric if columns[place].dtype.kind not in "if"}
+            if odd:
+                columns |= self._parse(data, expected, odd, only=sorted(odd))
         except (ValueError, KeyError, OverflowError):
             return None
-        if frame.shape != (self.lines, expected.width):
+        if len(columns) != expected.width or len(columns[0]) != self.lines:
             return None
-        pieces, blank = [], np.ones(self.lines, dtype=bool)
-        for place in range(expected.width):
-            if place in texts or place in odd:
-                cells = (words if place in odd else frame)[place].to_numpy()
+        pieces, blank = [], np.arange(self.lines)
+        for cells in columns.values():
+            if cells.dtype == object:
                 pieces.append(Piece.of(cells.tolist()))
-                blank[blank] = cells[blank] == ""
+                blank = blank[cells[blank] == ""]
             else:
-                pieces.append(Piece(numbers := frame[place].to_numpy(dtype=np.float64)))
-                blank &= np.isnan(numbers)
-        empty_row = delimiter.encode() * (expected.width - 1)
-        return None if blank.any() and empty_row in data else (self.lines, pieces)
+                pieces.append(Piece(cells.astype(np.float64, copy=False)))
+                blank = blank[np.isnan(cells[blank])]
+        if self.dialect.separator == "space" and (columns[expected.width - 1] == "").any():
+            return None
+        if blank.size and self.dialect.delimiter.encode() * (expected.width - 1) in data.translate(
+            None, b'" '
+        ):
+            return None
+        return self.lines, pieces
 
     def _is_regular(self, data: bytes, expected: Expected) -> bool:
         """Whether every line is one full row of data. pandas would pad a short one without a word."""
@@ -72,30 +77,29 @@ class _TextBlock:
         between = codes == ord(self.dialect.delimiter)
         if quote in data:
             between &= ~np.logical_xor.accumulate(codes == ord(quote))
-        return np.count_nonzero(between) == self.lines * (expected.width - 1)
+        return int(np.count_nonzero(between)) == self.lines * (expected.width - 1)
 
     def _parse(
-        self, data: bytes, delimiter: str, expected: Expected, texts: list[int], only: list[int] | None = None
-    ) -> pd.DataFrame:
+        self, data: bytes, expected: Expected, texts: set[int], only: list[int] | None = None
+    ) -> dict[int, np.ndarray]:
         blanks = self.dialect.separator == "space"
-        markers = _MISSING[blanks:]
-        frame: pd.DataFrame = pd.read_csv(  # type: ignore[call-overload]
+        markers = _MISSING if blanks else ["", *_MISSING]
+        by_column: dict[Any, list[str]] = dict.fromkeys(expected.numeric - texts, markers)
+        frame = pd.read_csv(
             io.BytesIO(data),
-            sep=r"\s+" if blanks else delimiter,
+            sep=r"\s+" if blanks else self.dialect.delimiter,
             quotechar=self.dialect.quote,
             header=None,
             usecols=only,
             decimal=expected.decimal or _NO_MARK,
             dtype=dict.fromkeys(texts, object) or None,
             keep_default_na=False,
-            na_values=dict.fromkeys(expected.numeric.difference(texts), markers) if texts else markers,
+            na_values=by_column if texts else markers,
             skip_blank_lines=False,
-            skipinitialspace=True,
+            skipinitialspace=b" " in data,  # it costs a third more time
             low_memory=False,
         )
-        if blanks and only is None and (frame.iloc[:, -1] == "").any():
-            raise ValueError("a short row")
-        return frame
+        return {cast(int, place): cells.to_numpy() for place, cells in frame.items()}
 
 
 def _letters(heading: bytes) -> list[int]:

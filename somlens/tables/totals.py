@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from somlens.base.arrays import Floats
+from somlens.base.arrays import Floats, Ints
 from somlens.tables.cells import Cell, Row
 from somlens.tables.notes import Notes, on_lines, quoted
 from somlens.tables.numbers import parse_number
@@ -78,15 +78,15 @@ def _follows_from(value: float, column: Floats) -> bool:
         return bool(close.any() or value > 2 * np.abs(values).max())
 
 
-def note_hidden_totals(columns: Sequence[Typed], lines: Sequence[int], notes: Notes) -> None:
+def note_hidden_totals(columns: Sequence[Typed], lines: Ints, notes: Notes) -> None:
     """Warns of subtotals among the data, and of a last row that adds up the rest without saying so."""
     for column in [column for column in columns if not column.is_numeric][:2]:
         cells = column.values[:5000].tolist()
         totals = {cell for cell in set(cells) if isinstance(cell, str) and _TOTAL_LABEL.fullmatch(cell)}
         if rows := [row for row, cell in enumerate(cells[:-1]) if cell in totals]:
             notes.add(
-                f"{quoted(cells[rows[0]])} on {on_lines([lines[row] for row in rows])} may sum up other rows, "
-                "and was kept. If it does, exclude it.",
+                f"{quoted(cells[rows[0]])} on {on_lines([lines[row] for row in rows])} may be a subtotal, "
+                "and was kept. If it is, exclude it.",
                 doubt=True,
             )
     numeric = [column.values for column in columns if column.is_numeric and not column.yes_no][:20]
@@ -99,6 +99,6 @@ def note_hidden_totals(columns: Sequence[Typed], lines: Sequence[int], notes: No
         )
         if len(lines) > 3 and sum(map(bool, sums)) > len(numeric) / 2:
             notes.add(
-                f"Line {lines[-1]} is the sum of the rows above it, and was kept. If it is a total, exclude it.",
+                f"Line {lines[-1]} is the sum of the rows above, and was kept. If a total, exclude it.",
                 doubt=True,
             )

@@ -90,8 +90,9 @@ class Workbook:
             if sheet.start is None or sheet.end is None:
                 return []
             check_shape(sheet.height, sheet.width)
-            rows = []
-            for line, cells in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+            rows: list[Row] = []
+            split: Iterator[Any] = sheet.iter_rows(preserve_errors=True)
+            for line, cells in enumerate(split, 1):
                 if line > sheet.start[0]:
                     rows.append(Row(line, [cell if type(cell) is float else _cell(cell) for cell in cells]))
                 if len(rows) == most:
