@@ -1,6 +1,7 @@
 """The rows under the header: which are data, and their cells column by column."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -59,7 +60,7 @@ class Body:
                 if self._separator in ("space", "aligned"):
                     raise self._uneven(row)
                 batch.short.append(row)
-            kept.append(row if len(cells) == width else Row(row.line, (cells + [""] * width)[:width]))
+            kept.append(row if len(cells) == width else Row(row.line, [*cells, *[""] * width][:width]))
         batch.lines = np.array([row.line for row in kept], dtype=int)
         for cells_of_column in zip(*(row.cells for row in kept), strict=True):
             checkpoint()
@@ -79,7 +80,7 @@ class Body:
                 batches.append(self.of_rows(block.rows()))
         return batches
 
-    def _limit(self, cells: list[Cell]) -> int:
+    def _limit(self, cells: Sequence[Cell]) -> int:
         return self._named if len(cells) > self.full_width else self.width
 
     def _reason_to_skip(self, row: Row) -> str:

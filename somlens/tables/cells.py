@@ -16,7 +16,7 @@ _LEAST_BLOCK_ROWS = 200
 
 class Row(NamedTuple):
     line: int  # counted from 1
-    cells: list[Cell]
+    cells: Sequence[Cell]
 
     @property
     def texts(self) -> list[str]:
@@ -111,11 +111,11 @@ class _SplitBlock:
         return None
 
 
-def row_grid(rows: list[Row], separator: str | None = None, names: list[str] | None = None) -> Grid:
+def row_grid(rows: list[Row]) -> Grid:
     """The grid of rows that are already split."""
     size = max(_LEAST_BLOCK_ROWS, _BLOCK_CELLS // max(1, len(rows[0].cells))) if rows else 1
     if len(rows) <= 3 * size:
-        return Grid(rows, separator=separator, names=names)
+        return Grid(rows)
     inner = rows[size:-size]
     middle = [_SplitBlock(inner[start : start + size]) for start in range(0, len(inner), size)]
-    return Grid(rows[:size], middle, rows[-size:], separator, names)
+    return Grid(rows[:size], middle, rows[-size:])

@@ -32,6 +32,10 @@ class Dialect:
     def delimiter(self) -> str:
         return _NAMED.get(self.separator, self.separator)
 
+    @property
+    def suits_pandas(self) -> bool:
+        return self.separator != "aligned" and self.separator.isascii()
+
     def split(self, lines: list[str], first_line: int = 1) -> list[Row]:
         if self.separator == "space":
             lines = [line.replace("\t", " ").strip() for line in lines]

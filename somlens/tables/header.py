@@ -106,7 +106,7 @@ def _heading_cells(opening: Opening, index: int, separator: str | None, notes: N
     if (
         len(cells) == opening.width - 1
         and unique
-        and any(row[len(cells) :] not in ([], [""]) for row in below)
+        and any(cell != "" for row in below for cell in row[len(cells) :])
     ):
         notes.add(
             "The header is one cell short, so the first column was taken as row names.",

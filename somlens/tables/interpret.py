@@ -96,7 +96,7 @@ def _typed(
     headings, units = header.names or [""] * width, header.units or [""] * width
     pieces = [[batch.pieces[place] for batch in batches] for place in range(width)]
     places = [place for place in range(width) if headings[place] or any(map(_is_filled, pieces[place]))]
-    if len(places) < width:
+    if len(places) < width and (header.line or not header.names):
         notes.add(f"Dropped {counted(width - len(places), 'empty column')}.")
     names = unique_names([headings[place] for place in places], notes)
     raw = [

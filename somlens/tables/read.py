@@ -17,7 +17,7 @@ from somlens.tables.interpret import interpret
 from somlens.tables.limits import MAX_FILE_BYTES, check_file_size
 from somlens.tables.notes import Notes, listed, quoted
 from somlens.tables.read_settings import ReadSettings
-from somlens.tables.som_pak import is_som_pak, som_pak_grid
+from somlens.tables.som_pak import som_pak_grid
 from somlens.tables.table import Table
 from somlens.tables.text_files import text_grid
 from somlens.tables.workbooks import Workbook, is_workbook
@@ -92,9 +92,8 @@ def _read_text(raw: bytes, source: str, settings: ReadSettings) -> Table:
     notes = Notes()
     if not settings.encoding and not encoding.startswith("utf"):
         notes.add(f"The text was read as {encoding}. If letters look wrong, set the encoding.")
-    if settings.header is None and settings.separator in (None, "space") and is_som_pak(data, source):
+    if not settings.header and settings.separator in (None, "space") and (grid := som_pak_grid(data, source)):
         notes.add("Read as a SOM_PAK data file.")
-        grid = som_pak_grid(data)
     else:
         grid = text_grid(data, settings)
     table = interpret(grid, settings, notes)

@@ -32,6 +32,8 @@ class _TextBlock:
         return self.dialect.split(split_lines(str(self.data, "utf-8")), self.first_line)
 
     def columns(self, expected: Expected) -> tuple[int, list[Piece]] | None:
+        if self.lines < expected.width / 10:
+            return None  # pandas spends more on so many short columns than it saves
         data = bytes(self.data)
         if not self._is_regular(data, expected):
             return None
@@ -64,7 +66,7 @@ class _TextBlock:
     def _is_regular(self, data: bytes, expected: Expected) -> bool:
         """Whether every line is one full row of data. pandas would pad a short one without a word."""
         separator, quote = self.dialect.separator, self.dialect.quote.encode()
-        if separator == "aligned" or not separator.isascii() or b"\0" in data or expected.width < 2:
+        if not self.dialect.suits_pandas or b"\0" in data or expected.width < 2:
             return False
         if b"#" in data and (data.startswith(b"#") or b"\n#" in data):
             return False
@@ -107,8 +109,8 @@ def _letters(heading: bytes) -> list[int]:
     return [letter for letter in heading if letter not in b"0123456789eE+-., "][:1]
 
 
-def text_grid(data: bytes | bytearray, settings: ReadSettings) -> Grid:
-    """`data` is UTF-8."""
+def text_grid(data: bytes | bytearray, settings: ReadSettings, dialect: Dialect | None = None) -> Grid:
+    """`data` is UTF-8. A `dialect` is given where the format fixes it."""
     start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
     end_of_line = b"\n" if data.find(b"\n", 0, BLOCK_BYTES) >= 0 or b"\r" not in data else b"\r"
     view = memoryview(data)
@@ -129,7 +131,7 @@ def text_grid(data: bytes | bytearray, settings: ReadSettings) -> Grid:
     def lines_in(begin: int, end: int) -> int:
         return int(np.count_nonzero(np.frombuffer(view[begin:end], dtype=np.uint8) == ord(end_of_line)))
 
-    opening = data[start : start + 4 * BLOCK_BYTES].partition(end_of_line)[0]
+    opening = data[start : start + BLOCK_BYTES].partition(end_of_line)[0]
     check_shape(1, max(map(opening.count, b",;\t")) + 1)
     cut = after(start, END_BYTES, END_LINES + (settings.header or 0))
     tail_start = len(data) - END_BYTES
@@ -138,7 +140,7 @@ def text_grid(data: bytes | bytearray, settings: ReadSettings) -> Grid:
     lines = split_lines(str(view[start:cut], "utf-8"))
     if declared := declared_separator(lines[0]):
         lines[0] = ""
-    dialect = find_dialect(lines, settings.separator or declared)
+    dialect = dialect or find_dialect(lines, settings.separator or declared)
     grid = Grid(dialect.split(lines), separator=dialect.separator)
     if cut == len(data):
         return grid
@@ -149,5 +151,5 @@ def text_grid(data: bytes | bytearray, settings: ReadSettings) -> Grid:
         begin, cut = cut, after(cut, size)
         blocks.append(_TextBlock(view[begin:cut], line, lines_in(begin, cut), dialect))
         line += blocks[-1].lines
-    check_shape(line, len(grid.head[-1].cells))
+    check_shape(line, max((len(row.cells) for row in grid.head[-5:]), default=1))
     return replace(grid, middle=blocks[:-1], tail=blocks[-1].rows())

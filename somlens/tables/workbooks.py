@@ -2,15 +2,18 @@
 
 import datetime
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from somlens.base.errors import SomlensError
-from somlens.base.progress import report
+from somlens.base.progress import checkpoint, report
 from somlens.tables.cells import Cell, Row
 from somlens.tables.limits import check_shape
 from somlens.tables.notes import listed, quoted
+
+T = TypeVar("T")
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _UNREADABLE = (
@@ -43,6 +46,16 @@ def _reading() -> Iterator[None]:
         raise
 
 
+def _cancellable(load: Callable[[], T]) -> T:
+    """The library parses a sheet in one call. On Cancel, that is left to finish by itself."""
+    pool = ThreadPoolExecutor(1, thread_name_prefix="somlens-workbook")
+    loading = pool.submit(load)
+    pool.shutdown(wait=False)
+    while not wait([loading], timeout=0.05).done:
+        checkpoint()
+    return loading.result()
+
+
 class Workbook:
     def __init__(self, raw: bytes) -> None:
         from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -52,7 +65,7 @@ class Workbook:
         with _reading():
             if raw.startswith(_ZIP):
                 check_workbook_size(raw)
-            self._book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+            self._book = _cancellable(lambda: CalamineWorkbook.from_filelike(io.BytesIO(raw)))
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.sheets = tuple(sheet.name for sheet in sheets)
         self._visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
@@ -86,7 +99,7 @@ class Workbook:
     def rows(self, name: str, most: int | None = None) -> list[Row]:
         """Lines are the row numbers that the spreadsheet shows."""
         with _reading():
-            sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
+            sheet = _cancellable(lambda: self._book.get_sheet_by_name(name, load_merged_cells=False))
             if sheet.start is None or sheet.end is None:
                 return []
             check_shape(sheet.height, sheet.width)
@@ -94,7 +107,10 @@ class Workbook:
             split: Iterator[Any] = sheet.iter_rows(preserve_errors=True)
             for line, cells in enumerate(split, 1):
                 if line > sheet.start[0]:
-                    rows.append(Row(line, [cell if type(cell) is float else _cell(cell) for cell in cells]))
+                    # The garbage collector skips tuples; going through lists, it would stall the window.
+                    rows.append(
+                        Row(line, tuple(cell if type(cell) is float else _cell(cell) for cell in cells))
+                    )
                 if len(rows) == most:
                     break
                 if not line % 64:
