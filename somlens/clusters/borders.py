@@ -1,37 +1,75 @@
 """Which borders between clusters run along a real gap in the rows."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 import numpy as np
 
-from somlens.base.arrays import Ints
+from somlens.base.arrays import Floats, Ints
+from somlens.base.blocks import single_threaded_blas
+from somlens.base.lazy import lazy
+from somlens.base.progress import checkpoint, each, stage
+from somlens.clusters import camps
+from somlens.clusters.gaps import Gaps, tested_rows
+from somlens.clusters.search import centres_and_scatter, subspaces
+from somlens.clusters.smoothing import smoothed
+from somlens.clusters.valleys import LEVEL, Line, held_out_score, lines_between, p_values
 from somlens.maps.som import Som
 
-
-def adjacent_clusters(som: Som, units: Ints) -> list[tuple[int, int]]:
-    pairs = np.unique(np.sort(units[som.lattice.edges], axis=1), axis=0)
-    return [(first, second) for first, second in pairs.tolist() if first != second]
+Pair = tuple[int, int]
 
 
-def tested_borders(som: Som, units: Ints) -> dict[tuple[int, int], bool]:
-    from somlens.clusters.gaps import tested_rows
-    from somlens.clusters.search import centres_and_scatter
-    from somlens.clusters.smoothing import smoothed
-    from somlens.clusters.valleys import LEVEL, held_out_score, lines_between, p_values
+@dataclass(frozen=True, eq=False)
+class BorderTest:
+    """The clusters only say where to look. The unseen rows are counted whatever cluster they are in."""
 
-    pairs = adjacent_clusters(som, units)
-    chosen = tested_rows(som.data)
-    rows, labels = smoothed(som.data[chosen], np.random.default_rng(0)), units[som.best_units[chosen]]
+    som: Som
+    gaps: Gaps
 
-    def score(seen: Ints, unseen: Ints) -> np.ndarray:
-        present, codes = np.unique(labels[seen], return_inverse=True)
-        centres, scatter = centres_and_scatter(rows[seen], codes)
-        place = {label: index for index, label in enumerate(present.tolist())}
+    def borders(self, units: Ints) -> dict[Pair, bool]:
+        """For each pair of clusters a < b that touch on the map, whether a valley lies between them."""
+        touching = np.unique(np.sort(units[self.som.lattice.edges], axis=1), axis=0)
+        pairs = [(first, second) for first, second in touching.tolist() if first != second]
+        if not pairs or not self.gaps.supported:
+            return dict.fromkeys(pairs, False)
+        labels = units[self.som.best_units[self._chosen]]
+        with single_threaded_blas():
+            with stage(end=0.2):
+                readings = self._readings
+            with stage(start=0.2):
+                found = np.min(each(lambda rows: _p_values(rows, labels, pairs), readings), axis=0) < LEVEL
+        return dict(zip(pairs, found.tolist(), strict=True))
+
+    @lazy
+    def _chosen(self) -> Ints:
+        return tested_rows(self.som.data)
+
+    @lazy
+    def _readings(self) -> list[Floats]:
+        table = smoothed(self.som.data[self._chosen])
+        return [table.rows, camps.leanings(table)] if self.gaps.two_camps else [table.rows]
+
+
+def _p_values(rows: Floats, labels: Ints, pairs: list[Pair]) -> Floats:
+    def score(seen: Ints, unseen: Ints) -> Floats:
+        known, unknown = rows[seen], rows[unseen]
         return np.array(
-            [
-                held_out_score(lines_between(centres, place[a], place[b], scatter), rows[seen], rows[unseen])
-                if a in place and b in place
-                else 0.0
-                for a, b in pairs
-            ]
+            [held_out_score(lines, known, unknown) for lines in _lines(known, labels[seen], pairs)]
         )
 
-    return dict(zip(pairs, (p_values(score, len(rows), 5) < LEVEL).tolist(), strict=True))
+    return p_values(score, len(rows))
+
+
+def _lines(rows: Floats, labels: Ints, pairs: list[Pair]) -> Iterator[list[Line]]:
+    """For each pair, the lines worth trying."""
+    present, codes = np.unique(labels, return_inverse=True)
+    place = {label: index for index, label in enumerate(present.tolist())}
+    spaces = [(axes, *centres_and_scatter(rows @ axes, codes)) for axes in subspaces(rows)]
+    for first, second in pairs:
+        checkpoint()
+        yield [
+            line
+            for axes, centres, scatter in spaces
+            if first in place and second in place
+            for line in lines_between(centres, place[first], place[second], scatter, axes)
+        ]

@@ -7,39 +7,60 @@ import numpy as np
 from somlens.base.arrays import Floats, Ints
 from somlens.base.blocks import single_threaded_blas
 from somlens.base.progress import stage
+from somlens.clusters import camps
 from somlens.clusters.search import promising_lines
 from somlens.clusters.smoothing import smoothed
 from somlens.clusters.valleys import LEVEL, held_out_score, p_values
 from somlens.maps.cloud import fixed_sample
 from somlens.maps.som import Som
 
+LEAST_ROWS = 12
+
 _MOST_ROWS = 4_000
-_MOST_CELLS = 200_000
-_LEAST_ROWS = 8
+_MOST_CELLS = 100_000
+_ROWS_OF_WIDE_TABLES = 400
 
 
 @dataclass(frozen=True, eq=False)
 class Gaps:
     supported: bool
-    p_value: float
+    p_value: float  # approximate; 1 with fewer than LEAST_ROWS rows, which cannot show a gap
     rows_tested: int
+    two_camps: bool = False  # the yes/no or graded answers, taken together, divide the rows
 
 
 def find_gaps(som: Som) -> Gaps:
     return gaps_in(som.data)
 
 
-def tested_rows(data: Floats) -> Ints:
-    return fixed_sample(len(data), min(_MOST_ROWS, max(400, _MOST_CELLS // data.shape[1])))
-
-
 def gaps_in(data: Floats) -> Gaps:
-    sample = data[tested_rows(data)]
-    with single_threaded_blas(), stage("Testing for gaps"):
-        rows = smoothed(sample, np.random.default_rng(0))
-        if len(rows) < _LEAST_ROWS or not rows.size:
-            return Gaps(False, 1.0, len(rows))
-        p = float(
-            p_values(lambda a, b: held_out_score(promising_lines(rows[a]), rows[a], rows[b]), len(rows), 5)
-        )
-    return Gaps(p < LEVEL, p, len(rows))
+    """The test on any (S, L) rows, with NaN for missing cells. The columns' scales do not matter."""
+    chosen = tested_rows(data)
+    with single_threaded_blas():
+        with stage("Testing for gaps", 0, 0.3):
+            table = smoothed(data[chosen])
+        if len(chosen) < LEAST_ROWS or not table.rows.size:
+            return Gaps(False, 1.0, len(chosen))
+        with stage("Testing for gaps", 0.3, 0.8):
+            valley = _valley_p_value(table.rows)
+        two_camps = 1.0
+        if table.grades.shape[1] >= camps.LEAST_ANSWERS:
+            with stage("Testing for gaps", 0.8, 0.9):
+                two_camps = _valley_p_value(camps.leanings(table))
+            with stage("Testing for gaps", 0.9, 1):
+                two_camps = max(two_camps, camps.excess_p_value(table))
+    p_value = min(valley, two_camps)
+    return Gaps(p_value < LEVEL, p_value, len(chosen), two_camps < LEVEL)
+
+
+def tested_rows(data: Floats) -> Ints:
+    """The same rows every time, shuffled, so that any first part of them is a sample too."""
+    most = min(_MOST_ROWS, max(_ROWS_OF_WIDE_TABLES, _MOST_CELLS // data.shape[1]))
+    return np.random.default_rng(0).permutation(fixed_sample(len(data), most))
+
+
+def _valley_p_value(rows: Floats) -> float:
+    def score(seen: Floats, unseen: Floats) -> float:
+        return held_out_score(promising_lines(seen), seen, unseen)
+
+    return float(p_values(lambda seen, unseen: score(rows[seen], rows[unseen]), len(rows)))

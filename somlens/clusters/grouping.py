@@ -7,7 +7,7 @@ import numpy as np
 from somlens.base.arrays import Floats, Ints, read_only
 from somlens.base.blocks import single_threaded_blas
 from somlens.base.progress import each, stage
-from somlens.clusters.borders import adjacent_clusters, tested_borders
+from somlens.clusters.borders import BorderTest
 from somlens.clusters.gaps import Gaps, find_gaps
 from somlens.clusters.partition import Partitioner, map_space
 from somlens.clusters.settings import MAX_CLUSTERS, ClusterSettings
@@ -72,11 +72,10 @@ def candidates(som: Som, algorithm: str = ClusterSettings.algorithm, gaps: Gaps 
         with stage(start=0.6, end=0.8):
             davies_bouldin, silhouette = _indices(som, units)
         with stage(start=0.8):
+            test = BorderTest(som, gaps)
             best = int(np.nan_to_num(silhouette, nan=-1).argmax())
             # The silhouette prefers a coarse division when some groups are closer than others.
-            while (
-                gaps.supported and best + 1 < len(ks) and all(tested_borders(som, units[best + 1]).values())
-            ):
+            while gaps.supported and best + 1 < len(ks) and all(test.borders(units[best + 1]).values()):
                 best += 1
     return Candidates(
         algorithm,
@@ -104,8 +103,7 @@ def cluster(
             candidates = _find_candidates(som, settings.algorithm, gaps)
     units = candidates.units_for(settings.clusters or candidates.suggested)
     with stage("Clustering", 0.9, 1):
-        untested = dict.fromkeys(adjacent_clusters(som, units), False)
-        borders = tested_borders(som, units) if gaps.supported else untested
+        borders = BorderTest(som, gaps).borders(units)
     return Clusters(units, read_only(units[som.best_units]), borders, candidates, gaps, settings)
 
 

@@ -5,23 +5,46 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 
-from somlens.base.arrays import Floats, Ints
+from somlens.base.arrays import Floats, Ints, norms
 from somlens.clusters.valleys import Line, lines_between
 from somlens.clusters.ward import cut
 
 _GROUP_COUNTS = (2, 3, 4, 6, 9)
 _TREE_ROWS = 300
-_COLUMNS_TRIED = 3
+_MOST_AXES = 20
+_ROWS_AN_AXIS = 10
+_COLUMNS_TRIED = 4
 _REFINEMENTS = 3
 
 
 def promising_lines(rows: Floats) -> Iterator[Line]:
     """`rows` must be in random order."""
-    for labels in _groupings(rows):
-        centres, scatter = centres_and_scatter(rows, labels)
+    for axes in subspaces(rows):
+        reduced = rows @ axes
+        yield from _axis_lines(rows, axes @ _split_columns(reduced))
+        yield from _group_lines(reduced, axes)
+
+
+def subspaces(rows: Floats) -> list[Floats]:
+    """Two sets of (L, n) axes that leave most of the noise out: principal ones, and a few columns."""
+    return [main_axes(rows), _split_columns(rows)]
+
+
+def main_axes(rows: Floats) -> Floats:
+    """(L, n): as many principal axes as the rows can support, the longest first."""
+    centred = rows - rows.mean(axis=0)
+    count = min(_MOST_AXES, max(2, len(rows) // _ROWS_AN_AXIS))
+    if rows.shape[1] <= len(rows):
+        return np.asarray(np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :count])
+    axes = centred.T @ np.linalg.eigh(centred @ centred.T)[1][:, ::-1][:, :count]
+    return np.asarray(axes / np.maximum(norms(axes.T), 1e-12))
+
+
+def _group_lines(reduced: Floats, axes: Floats) -> Iterator[Line]:
+    for labels in _groupings(reduced):
+        centres, scatter = centres_and_scatter(reduced, labels)
         for first, second in _spanning_tree(centres):
-            yield from lines_between(centres, first, second, scatter)
-    yield from _column_lines(rows)
+            yield from lines_between(centres, first, second, scatter, axes)
 
 
 def centres_and_scatter(rows: Floats, labels: Ints) -> tuple[Floats, Floats]:
@@ -63,16 +86,24 @@ def _spanning_tree(centres: Floats) -> Iterator[tuple[int, int]]:
         yield first, second
 
 
-def _column_lines(rows: Floats) -> Iterator[Line]:
-    """The columns that split best in two. Among many noise columns, distances hide such a split."""
-    count, width = rows.shape
-    mean = rows.mean(axis=0)
-    sums = np.cumsum(np.sort(rows - mean, axis=0), axis=0)[:-1]
+def _splits(values: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each column's best split in two: the share of variance that it explains, and the two means."""
+    count, mean = len(values), values.mean(axis=0)
+    sums = np.cumsum(np.sort(values - mean, axis=0), axis=0)[:-1]
     sizes = np.arange(1, count)[:, None]
-    explained = np.square(sums) / (sizes * (count - sizes)) / (rows.var(axis=0) + 1e-18)
-    for column in np.argsort(-explained.max(axis=0), kind="stable")[:_COLUMNS_TRIED]:
-        split = int(explained[:, column].argmax())
-        low, high = mean[column] + sums[split, column] / np.array([split + 1, split + 1 - count])
-        if high - low > 1e-9:
-            direction = (np.arange(width) == column) / (high - low)
-            yield Line(direction, low / (high - low), np.empty((width, 0)), np.empty(0))
+    explained = np.square(sums) / (sizes * (count - sizes)) / (values.var(axis=0) + 1e-18)
+    best = explained.argmax(axis=0)
+    total = sums[best, np.arange(len(best))]
+    return explained.max(axis=0), mean + total / (best + 1), mean - total / (count - best - 1)
+
+
+def _split_columns(rows: Floats) -> Floats:
+    """(L, n): picks the columns that split best. Among many noise columns, distances hide such a split."""
+    best = np.argsort(-_splits(rows)[0], kind="stable")[:_COLUMNS_TRIED]
+    return (np.arange(rows.shape[1])[:, None] == best).astype(float)
+
+
+def _axis_lines(rows: Floats, axes: Floats) -> Iterator[Line]:
+    _, lows, highs = _splits(rows @ axes)
+    for axis, low, high in zip(axes.T, lows, highs, strict=True):
+        yield from lines_between(np.array([[low], [high]]), 0, 1, None, axis[:, None])

@@ -11,7 +11,8 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from somlens.base.arrays import Floats, Ints
-from somlens.base.progress import report
+from somlens.base.lazy import lazy
+from somlens.base.progress import checkpoint, report
 
 _MOST_GRADES = 7  # up to this many evenly spread values are grades, whose order is all that counts
 _BREAK = 1.8  # a step this many times the steps beside it is a real gap; log 1, 2, 3 reach 1.71
@@ -20,19 +21,35 @@ _SWEEPS = 30
 _TINY = 1e-12
 
 
-def smoothed(data: Floats, random: np.random.Generator) -> Floats:
-    """(S, at most L), complete, centred and of deviation 1. Columns without spread are left out."""
-    columns = [_Column.of(values) for values in _merged_categories(_standardized(data)).T]
-    parts = []
-    for start in range(0, len(columns), _COLUMNS_TOGETHER):
-        report(start / len(columns))
-        part = columns[start : start + _COLUMNS_TOGETHER]
-        hidden = _hidden_values(part, random, max(3, _SWEEPS * _COLUMNS_TOGETHER // max(len(columns), 64)))
-        parts += [column.restored(values) for column, values in zip(part, hidden, strict=True)]
-    return _standardized(np.column_stack(parts)) if parts else np.empty((len(data), 0))
+@dataclass(frozen=True, eq=False)
+class Smoothed:
+    """L is at most the table's: columns without spread are left out, and exclusive categories are one."""
+
+    rows: Floats  # (S, L): complete and standardized
+    grades: Floats  # (S, G): the yes/no and graded columns as 0, 1, …, with NaN for missing cells
+    hidden: Floats  # (S, G): the values drawn for those
 
 
-def _standardized(data: Floats) -> Floats:
+def smoothed(data: Floats) -> Smoothed:
+    random = np.random.default_rng(0)
+    values = _merged_categories(standardized(data))
+    width = values.shape[1]
+    rows, graded = np.empty_like(values), np.zeros(width, dtype=bool)
+    # Many columns take long, and a few sweeps over them are enough.
+    sweeps = max(5, _SWEEPS * _COLUMNS_TOGETHER // max(width, _COLUMNS_TOGETHER))
+    for start in range(0, width, _COLUMNS_TOGETHER):
+        report(start / width)
+        columns = [_Column.of(column) for column in values.T[start : start + _COLUMNS_TOGETHER]]
+        for index, (column, hidden) in enumerate(
+            zip(columns, _hidden_values(columns, random, sweeps), strict=True), start
+        ):
+            graded[index] = column.graded
+            rows[:, index] = hidden if column.graded else column.restored(hidden)
+            values[:, index] = column.places
+    return Smoothed(standardized(rows), values[:, graded], rows[:, graded])
+
+
+def standardized(data: Floats) -> Floats:
     low, high = np.fmin.reduce(data), np.fmax.reduce(data)
     varied = high > low
     unit = (data[:, varied] - low[varied]) / (high - low)[varied]
@@ -70,6 +87,7 @@ def _merged_categories(data: Floats) -> Floats:
 class _Column:
     levels: Floats  # (n,): the distinct values, rising
     counts: Ints  # (n,)
+    places: Floats  # (S,): each cell's level, or NaN
     shares: Floats  # (n + 1,): the share of cells under each level, and then 1
     low: Floats  # (S,): the range of each cell's hidden value, in normal scores
     high: Floats
@@ -77,21 +95,27 @@ class _Column:
     @classmethod
     def of(cls, values: Floats) -> "_Column":
         present = ~np.isnan(values)
-        levels, places, counts = np.unique(values[present], return_inverse=True, return_counts=True)
+        levels, found, counts = np.unique(values[present], return_inverse=True, return_counts=True)
         shares = np.append(0, np.cumsum(counts)) / counts.sum()
-        low, high = np.full(len(values), -np.inf), np.full(len(values), np.inf)
+        places, low, high = np.repeat([[np.nan], [-np.inf], [np.inf]], len(values), axis=1)
         edges = ndtri(shares)
-        low[present], high[present] = edges[places], edges[places + 1]
-        return cls(levels, counts, shares, low, high)
+        places[present], low[present], high[present] = found, edges[found], edges[found + 1]
+        return cls(levels, counts, places, shares, low, high)
+
+    @lazy
+    def reaches(self) -> Floats:
+        """(n − 1,): how far two neighbouring levels spread towards each other: half-way, but for a real gap."""
+        steps = np.diff(self.levels)
+        beside = np.maximum(np.append(0, steps[:-1]), np.append(steps[1:], 0))
+        return np.where((steps > _BREAK * beside) & (beside > 0), beside, steps) / 2
+
+    @lazy
+    def graded(self) -> bool:
+        return len(self.levels) <= _MOST_GRADES and bool((2 * self.reaches == np.diff(self.levels)).all())
 
     def restored(self, hidden: Floats) -> Floats:
         """Hidden values on the column's own scale, on which the real gaps between its values remain."""
-        steps = np.diff(self.levels)
-        beside = np.maximum(np.append(0, steps[:-1]), np.append(steps[1:], 0))
-        breaks = (steps > _BREAK * beside) & (beside > 0)
-        if len(self.levels) <= _MOST_GRADES and not breaks.any():
-            return hidden
-        reach = np.where(breaks, beside, steps) / 2
+        reach = self.reaches
         tied = self.counts > 1
         starts = self.levels - tied * np.append(reach[0], reach)
         ends = self.levels + tied * np.append(reach, reach[-1])
@@ -120,7 +144,7 @@ def _hidden_values(columns: list[_Column], random: np.random.Generator, sweeps: 
     loose = [np.flatnonzero(wide) for wide in ndtr(high) - ndtr(low) > max(0.02, 1.5 / low.shape[1])]
     width, rows = hidden.shape
     for _ in range(sweeps if any(map(len, loose)) else 0):
-        report(0)
+        checkpoint()
         products = hidden @ hidden.T + np.eye(width) * _prior_rows(width, rows)
         scales = np.sqrt(np.diag(products))
         precision = np.linalg.inv(products / np.outer(scales, scales))

@@ -13,9 +13,12 @@ import numpy as np
 from scipy.special import ndtr, xlogy
 
 from somlens.base.arrays import Bools, Floats, Ints
-from somlens.base.progress import checkpoint
+from somlens.base.progress import report
 
 LEVEL = 0.05
+
+# The fewer the rows, the more a result depends on how they were halved.
+_LEAST_HALVINGS, _MOST_HALVINGS, _ROWS_COUNTED = 2, 10, 3_000
 
 _BINS_BETWEEN = 12  # from one centre to the other
 _BINS = 2 * _BINS_BETWEEN
@@ -52,8 +55,13 @@ class Line:
         return np.cumsum(np.bincount(bins[inside].astype(np.intp) + 1, minlength=_BINS + 1))
 
 
-def lines_between(centres: Floats, first: int, second: int, scatter: Floats) -> Iterator[Line]:
-    """The straight line, and the one that allows for the groups' shape, given as their scatter matrix."""
+def lines_between(
+    centres: Floats, first: int, second: int, scatter: Floats | None, axes: Floats
+) -> Iterator[Line]:
+    """The straight line, and the one that allows for the groups' shape, given as their scatter matrix.
+
+    The centres and the scatter are measured along the (L, n) `axes`.
+    """
     start, step = centres[first], centres[second] - centres[first]
     length = step @ step
     if length < 1e-18:
@@ -63,9 +71,9 @@ def lines_between(centres: Floats, first: int, second: int, scatter: Floats) -> 
     squares = np.vecdot(offsets, offsets)
     beside = squares > _OFF_AXIS**2 * length
     walls, limits = offsets[beside].T, offsets[beside] @ start + squares[beside] / 2
-    for direction in (step, np.linalg.solve(scatter, step)):
+    for direction in [step] if scatter is None else [step, np.linalg.solve(scatter, step)]:
         direction = direction / (direction @ step)
-        yield Line(direction, direction @ start, walls, limits)
+        yield Line(axes @ direction, direction @ start, axes @ walls, limits)
 
 
 def held_out_score(lines: Iterable[Line], seen: Floats, unseen: Floats) -> float:
@@ -89,7 +97,7 @@ def _scores(counts: Ints, stretches: Ints) -> Floats:
     return np.asarray((np.sign(both * share - valley) * np.sqrt(2 * np.maximum(ratio, 0))).min(axis=-2))
 
 
-def p_values(score: Callable[[Ints, Ints], Floats | float], rows: int, halvings: int) -> Floats:
+def p_values(score: Callable[[Ints, Ints], Floats | float], rows: int) -> Floats:
     """Combine `score(seen, unseen)` over random halvings, each used both ways round.
 
     The two scores of a halving add up as if independent, which overstates them. Averaging over halvings and
@@ -97,9 +105,10 @@ def p_values(score: Callable[[Ints, Ints], Floats | float], rows: int, halvings:
     """
     random = np.random.default_rng(0)
     scores = []
+    halvings = min(_MOST_HALVINGS, max(_LEAST_HALVINGS, _ROWS_COUNTED // rows))
     for _ in range(halvings):
         halves = np.array_split(random.permutation(rows), 2)
         for seen, unseen in (halves, halves[::-1]):
-            checkpoint()
+            report(len(scores) / (2 * halvings))
             scores.append(score(seen, unseen))
     return np.asarray(ndtr(-np.sqrt(2) * np.mean(scores, axis=0)))
