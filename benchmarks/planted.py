@@ -28,6 +28,16 @@ def planted_clusters(
     return (corners * apart / _closest(corners))[classes] + random.normal(size=(rows, real)), classes
 
 
+def scattered_clusters(rows: int, real: int, clusters: int, seed: int) -> tuple[Floats, Ints]:
+    """Stretched clusters of unequal size and spread, at random centres that are at least 7 apart."""
+    random = np.random.default_rng(seed)
+    centres = 4 * random.normal(size=(clusters, real))
+    centres *= max(1.0, 7 / _closest(centres))
+    classes = random.choice(clusters, rows, p=random.dirichlet(np.full(clusters, 8.0)))
+    spreads = random.uniform(0.6, 1.5, size=(clusters, real))
+    return centres[classes] + spreads[classes] * random.normal(size=(rows, real)), classes
+
+
 def with_noise(data: Floats, columns: int, seed: int, kind: str = "normal") -> Floats:
     """`data`, followed by independent columns: normal, uniform, skewed or yes/no."""
     random = np.random.default_rng([seed, 1])

@@ -17,7 +17,7 @@ class EnhanceSettings(Settings):
     count: int | None = option(
         None,
         "Variables in focus",
-        "How many of the best-ranked variables are in focus. Automatic: those that stand out from noise.",
+        "How many of the best-ranked variables are in focus. Automatic: the most that give a crisp map.",
         kind=int,
         low=1,
     )
@@ -27,7 +27,7 @@ class EnhanceSettings(Settings):
     steps: int | None = option(
         None,
         "Steps",
-        "Steps of retraining. Too many draw boundaries through any data.",
+        "Steps of retraining. Automatic: until the map is crisp. Too many draw boundaries through any data.",
         kind=int,
         low=1,
         high=1_000,

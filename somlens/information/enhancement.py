@@ -1,20 +1,17 @@
 """Selective information enhancement: retraining a map with its most informative variables in focus."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from somlens.base.arrays import Floats, Ints, read_only
 from somlens.base.errors import SomlensError
-from somlens.base.progress import each, stage
+from somlens.base.progress import stage
 from somlens.information.enhance_settings import EnhanceSettings
-from somlens.information.firing import Response
 from somlens.information.ranking import Ranking, rank
-from somlens.information.retraining import descent
+from somlens.information.retraining import retrain
 from somlens.maps.som import Som
 from somlens.tables.prepare import listed
-
-RETRAINED_ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,19 +33,16 @@ class Enhancement:
 
 
 def enhance(som: Som, settings: EnhanceSettings, ranking: Ranking | None = None) -> Enhancement:
-    """Retrain on a fixed sample of the rows. A `ranking` of this map saves time; at another α, only its σ."""
+    """A `ranking` of this map, at any α, saves most of the time and does not change the result."""
     ranked = 0.0
     if ranking is None or ranking.alpha != settings.alpha:
-        ranked = 0.4
+        ranked = 0.3 if ranking else 0.8
         with stage("Enhancing", end=ranked):
-            ranking = rank(som, settings.alpha, ranking.sigma if ranking else None)
-    focus = _focus(som, settings, ranking)
-    emphasis = read_only(np.where(np.isin(som.groups, focus), settings.alpha**2, settings.alpha**-2))
-    states = descent(Response(som.cloud.sample(RETRAINED_ROWS), som.weights, ranking.sigma, emphasis))
+            ranking = rank(som, settings.alpha, ranking)
+    focus = read_only(_focus(som, settings, ranking))
     with stage("Enhancing", start=ranked):
-        done = each(lambda _: next(states), range((settings.steps or 12) + 1))
-    sharp = replace(som, weights=done[-1][0], emphasis=emphasis)
-    return Enhancement(sharp, read_only(focus), read_only(np.array([e for _, e in done])), ranking, settings)
+        retrained = retrain(som, focus, settings.alpha, ranking.sigma, settings.steps)
+    return Enhancement(retrained.som, focus, retrained.free_energy, ranking, settings)
 
 
 def _focus(som: Som, settings: EnhanceSettings, ranking: Ranking) -> Ints:
