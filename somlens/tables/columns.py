@@ -235,6 +235,10 @@ class Typist:
         def remark(text: str, kind: str = "", doubt: bool = False) -> None:
             self._notes.about(column.name, text, doubt=doubt, kind=kind)
 
+        opening = column.pieces[0].text or ""
+        if not _NOT_DIGITS.search(opening) and (padded := _PADDED.search(opening)):
+            text = f"read as numbers, though {quoted(padded[0])} has a leading zero."
+            remark(f"{text} If they are codes, change the role.", "leading zeros were dropped", doubt=True)
         if odd.other_mark:
             text = f"both decimal marks occur, as in {quoted(odd.other_mark)}; each was read as one."
             remark(text, "both decimal marks occur", doubt=True)

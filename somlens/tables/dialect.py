@@ -11,6 +11,7 @@ from somlens.base.progress import checkpoint
 from somlens.tables.cells import Row
 from somlens.tables.notes import quoted
 from somlens.tables.numbers import any_number
+from somlens.tables.words import MISSING
 
 _NAMED = {"tab": "\t", "space": " ", "aligned": "\t"}
 _SYNONYMS = {"\t": "tab", "\\t": "tab", " ": "space", "comma": ",", "semicolon": ";"}
@@ -18,7 +19,7 @@ _CANDIDATES = ("tab", ";", ",", "|", "space", "aligned")
 _LINE_END = re.compile(r"\r+\n?")
 _GAP = re.compile(r"[ \t]*\t[ \t]*| {2,}")
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
-_HALVES_OF_NUMBERS = re.compile(r"\d+%?(?:[;\t|]| +-?\d)")
+_HALVES_OF_NUMBERS = re.compile(r"\d+(?:\.\d+)?%?(?:[;\t|]| +-?\d)")
 _SAMPLE_LINES = 60
 _SAMPLE_CELLS = 12
 
@@ -108,7 +109,8 @@ def _is_one_column_of_numbers(lines: list[str]) -> bool:
     heading, *rest = lines
     if re.search("[,;\t|]", heading) or not any("," in line for line in rest):
         return False
-    return all(any_number(line) or "," not in line for line in rest)
+    starts_at_once = any_number(rest[0]) or rest[0].strip().lower() in MISSING
+    return bool(starts_at_once) and all(any_number(line) or "," not in line for line in rest)
 
 
 def _fit(dialect: Dialect, lines: list[str]) -> float:

@@ -12,6 +12,7 @@ from somlens.tables.opening import COLUMNS_JUDGED, VALUE, WORD, Opening
 from somlens.tables.words import MISSING, tidy
 
 _LEADING_ROWS = 120
+_RULE = re.compile(r":?[-=_]{3,}:?")
 _UNIT = re.compile(r"[(\[].*[)\]]|.*[/%°µμ²³].*|\S{1,4}|units?|years|count", re.IGNORECASE)
 
 
@@ -44,20 +45,8 @@ def find_header(grid: Grid, wanted: int | None, notes: Notes) -> Header:
         named.insert(0, named[0] - 1)
     levels = [_heading_cells(opening, index, grid.separator, notes) for index in named]
     units: list[str] = []
-    while named and start < named[0] + 3 and _continues_header(opening, start):
-        row = opening.rows[start]
-        cells = _heading_cells(opening, start, grid.separator, notes)
-        grouped = groups_columns(opening, start - 1) or _repeats(levels[-1])
-        written = [cells[place] for place in opening.measured if place < len(cells) and cells[place]]
-        if not units and not grouped and 2 * sum(map(bool, map(_UNIT.fullmatch, written))) >= len(written):
-            units = [cell.strip("()[] ") if cell.lower() not in MISSING else "" for cell in cells]
-            notes.add(f"Line {row.line} was read as units: {quoted(str(row))}.")
-        elif written:
-            levels.append(cells)
-        start += 1
-    if len(levels) > 1:
-        last = opening.rows[start - 1]
-        notes.add(f"The header runs on to line {last.line}, and its rows were joined: {quoted(str(last))}.")
+    if named:
+        levels, units, start = _with_lower_rows(opening, levels, start, notes)
     if skipped := skipped + opening.rows[: named[0] if named else start]:
         where = on_lines([row.line for row in skipped])
         notes.add(f"Skipped {where}, above the table: {quoted(str(skipped[0]))}.")
@@ -70,6 +59,33 @@ def find_header(grid: Grid, wanted: int | None, notes: Notes) -> Header:
     )
 
 
+def _with_lower_rows(
+    opening: Opening, upper: list[list[str]], start: int, notes: Notes
+) -> tuple[list[list[str]], list[str], int]:
+    """Adds the rows between header and data. Gives the rows of names, the units and the next row."""
+    levels, units, first = list(upper), list[str](), start
+    while start < first + 2 and _continues_header(opening, start):
+        row = opening.rows[start]
+        cells = ["" if _RULE.fullmatch(cell) else tidy(cell) for cell in row.texts]
+        grouped = groups_columns(opening, start - 1) or _repeats(levels[-1])
+        written = [cells[place] for place in opening.measured if place < len(cells) and cells[place]]
+        like_units = 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in written) >= len(written)
+        if written and like_units and not units and not grouped:
+            units = [_unit(cell) for cell in cells]
+            notes.add(f"Line {row.line} was read as units: {quoted(str(row))}.")
+        elif written:
+            levels.append(cells)
+        start += 1
+    if len(levels) > 1:
+        notes.add(f"The header has {len(levels)} rows, which were joined.")
+    return levels, units, start
+
+
+def _unit(cell: str) -> str:
+    unit = cell[1:-1].strip() if cell[:1] + cell[-1:] in ("()", "[]") else cell
+    return "" if unit.lower() in MISSING else unit
+
+
 def _repeats(cells: list[str]) -> bool:
     return any(left and left == right for left, right in pairwise(cells))
 
@@ -78,7 +94,7 @@ def _continues_header(opening: Opening, index: int) -> bool:
     if index + 1 >= len(opening.rows) or index not in opening.plain or not opening.measured:
         return False
     row = opening.rows[index]
-    if all(re.fullmatch(r":?[-=_]{3,}:?|", cell) for cell in row.texts):
+    if all(not cell or _RULE.fullmatch(cell) for cell in row.texts):
         return True
     words, values = opening.count(index, WORD), opening.count(index, VALUE)
     if values and _repeats(opening.rows[index - 1].texts) and opening.has_corner(index):
@@ -108,9 +124,10 @@ def _heading_cells(opening: Opening, index: int, separator: str | None, notes: N
         and unique
         and any(cell != "" for row in below for cell in row[len(cells) :])
     ):
+        counting = [row[0] for row in below[:3]] == ["1", "2", "3"]
         notes.add(
             "The header is one cell short, so the first column was taken as row names.",
-            doubt=0 in opening.measured and separator != "space",
+            doubt=0 in opening.measured and separator != "space" and not counting,
         )
         return ["", *cells]
     return cells

@@ -50,7 +50,9 @@ def are_summaries(rows: list[Row], columns: dict[int, Typed], decimal: str, note
             if place < len(row.cells)
         ]
         verdicts = [_follows_from(value, values) for value, values in cells if value is not None]
-        if 2 * sum(verdicts) >= len(verdicts):
+        # A total may leave some columns to other formulas, but Max may well be a person.
+        needed = 0.5 if len(rows) > 1 or _TOTAL_LABEL.fullmatch(_label(row)) else 1
+        if sum(verdicts) >= needed * len(verdicts):
             notes.add(f"Skipped {where}, taken for a summary of the other rows: {label}.")
             return True
     notes.add(
@@ -90,15 +92,17 @@ def note_hidden_totals(columns: Sequence[Typed], lines: Ints, notes: Notes) -> N
                 doubt=True,
             )
     numeric = [column.values for column in columns if column.is_numeric and not column.yes_no][:20]
-    with np.errstate(all="ignore"):
-        sums = (
-            abs(values[-1]) > np.fmax.reduce(np.abs(values[:-1]))
-            and np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-3, atol=0)
-            for values in numeric
-            if np.fmax.reduce(np.abs(values[:100][:-1])) < abs(values[-1])
+    if len(lines) > 3 and sum(map(_ends_with_its_sum, numeric)) > len(numeric) / 2:
+        notes.add(
+            f"Line {lines[-1]} is the sum of the rows above, and was kept. If it is a total, exclude it.",
+            doubt=True,
         )
-        if len(lines) > 3 and sum(map(bool, sums)) > len(numeric) / 2:
-            notes.add(
-                f"Line {lines[-1]} is the sum of the rows above, and was kept. If a total, exclude it.",
-                doubt=True,
-            )
+
+
+def _ends_with_its_sum(values: Floats) -> bool:
+    last, rest = values[-1], values[:-1]
+    # A sample rules out nearly every long column without adding it up.
+    if not np.fmax.reduce(np.abs(rest[:: max(1, len(rest) // 1000)])) < abs(last):
+        return False
+    with np.errstate(all="ignore"):
+        return bool(np.isclose(last, np.nansum(rest), rtol=1e-3, atol=0))

@@ -58,6 +58,7 @@ def test_ambiguous_marks_wait_for_the_setting():
     [
         (["1.5", "2", "pending", "4"], "“pending” (first on line 4)"),
         (["1.5", "2", "10²", "4"], "10²"),
+        (["007", "120", "045"], "leading zero"),
         (["1.5", "2,5", "3.5"], "both decimal marks"),
         (["12%", "0.3", "14%"], "only some cells"),
         (["3 kg", "400 g", "5 kg"], "units differ"),

@@ -69,6 +69,10 @@ def test_same_table(text):
         ("name,x\n#1,2\n#2,3\n", ["name", "x"], 2),
         ("body mass\n1,5\n2,25\n", ["body mass"], 2),
         ("Land,2020\nPeru,1.5\nMali,3\n", ["Land", "2020"], 2),
+        ("name,h,w\nAnn,160,50\nBob,180,80\nMax,180,79\n", ["name", "h", "w"], 3),
+        ("@relation a\n@data\n1,2\n3,4\n5,7\n", ["Column 1", "Column 2"], 3),
+        ("| a | b |\n|---|---|\n| 1 | 2 |\n| 3 | 5 |\n", ["a", "b"], 2),
+        ("Survey\n\nx y\n" + "531,945.19 339,724.47\n" * 9, ["x", "y"], 9),
         ("x,y\n1,2\n", ["x", "y"], 1),
         ("city,land\nSan Jose,Costa Rica\nLa Paz,Bolivia\n", ["city", "land"], 2),
         (
