@@ -84,6 +84,13 @@ class Som:
         return self.matches.best
 
     @lazy
+    def row_units(self) -> Ints:
+        """The best unit of every row of the table, or −1 where the row was left out."""
+        units = np.full(len(self.table.frame), -1)
+        units[self.rows] = self.best_units
+        return read_only(units)
+
+    @lazy
     def hits(self) -> Ints:
         """(M,): how many rows each unit is the best for."""
         return read_only(np.bincount(self.best_units, minlength=self.lattice.size))
@@ -105,6 +112,15 @@ class Som:
     def quantization_error(self) -> float:
         """The mean distance from a row to its best unit."""
         return float(self.matches.errors.mean())
+
+    @lazy
+    def explained_variance(self) -> float:
+        """1 − the squared distances to the best units over those to the mean."""
+        cloud = self.cloud
+        totals = np.ones(len(cloud)) @ cloud.features
+        means_part = np.square(totals[: cloud.width]) / np.maximum(totals[cloud.presence_columns], 1)
+        scatter = np.square(cloud.lengths).sum() - means_part.sum()
+        return float(1 - np.square(self.matches.errors / cloud.scale).sum() / scatter) if scatter else 0.0
 
     @lazy
     def topographic_error(self) -> float:

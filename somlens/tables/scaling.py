@@ -47,11 +47,16 @@ class Variable:
 
     def scaled(self, cells: pd.Series) -> Floats:
         """(rows, components), NaN where a cell is missing or its category unknown."""
-        return (self.unscaled(cells) - np.array(self.centre)) / self.spread
+        return np.asarray((self.unscaled(cells) - np.array(self.centre)) / self.spread)
 
     def original(self, scaled: Floats) -> Floats:
         """Back in the column's own units; for categories, the share of each."""
         return _TRANSFORMS[self.transform].inverse(scaled * self.spread + np.array(self.centre))
+
+    def transformed(self, values: Floats) -> Floats:
+        """NaN where the transform cannot take a value."""
+        transform = _TRANSFORMS[self.transform]
+        return transform.forward(np.where(transform.refuses(values), np.nan, values))
 
     def unscaled(self, cells: pd.Series) -> Floats:
         if self.categories:

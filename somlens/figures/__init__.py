@@ -1,0 +1,1 @@
+"""Panels as PNG, TIFF, SVG and PDF. The only importer of matplotlib."""

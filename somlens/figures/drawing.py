@@ -1,0 +1,81 @@
+"""Marks as matplotlib artists."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.text import Text as TextArtist
+from matplotlib.transforms import Affine2D, Transform
+
+from somlens.figures.fonts import Fonts
+from somlens.panels.frame import Frame
+from somlens.panels.marks import Cells, Gradient, Lines, Mark, Shapes, Text, rectangles
+
+THEME = {"ink": "#000000", "muted": "#505050", "faint": "#d4d4d4", "paper": "#ffffff", "alert": "#b45309"}
+_GRADIENT_STEPS = 64
+_SEAM = 0.15  # points of a cell's own colour around it, without which viewers show lines between cells
+
+
+def frame_artists(frame: Frame, ems: Transform, fonts: Fonts) -> Iterator[Artist]:
+    """`ems` leads from the panel's own ems to the display."""
+    yield from artists(frame.furniture, ems, fonts)
+    values = Affine2D().scale(*frame.scale).translate(*frame.offset) + ems
+    yield from artists(frame.marks, values, fonts)
+
+
+def artists(marks: Iterable[Mark], transform: Transform, fonts: Fonts) -> Iterator[Artist]:
+    for mark in marks:
+        if artist := _artist(mark, fonts):
+            artist.set_transform(transform)
+            artist.set_zorder(1)  # equal, so that they are drawn in this order
+            artist.set_clip_on(False)
+            yield artist
+
+
+def _artist(mark: Mark, fonts: Fonts) -> Artist | None:
+    match mark:
+        case Cells():
+            colours = mark.colours / 255
+            return PolyCollection(
+                list(mark.tiling.polygons), facecolors=colours, edgecolors=colours, linewidths=_SEAM
+            )
+        case Gradient():
+            left, top, right, bottom = mark.box
+            cuts = np.linspace(bottom, top, _GRADIENT_STEPS + 1)
+            bands = rectangles(np.array([[left, cut, right, top] for cut in cuts[:-1]]))
+            chosen = np.linspace(0, len(mark.colours) - 1, _GRADIENT_STEPS).round().astype(int)
+            return PolyCollection(list(bands), facecolors=mark.colours[chosen] / 255, linewidths=0)
+        case Shapes() if len(mark.polygons):
+            fill = (
+                THEME.get(mark.colours, mark.colours) if isinstance(mark.colours, str) else mark.colours / 255
+            )
+            edge = THEME.get(mark.edge, mark.edge) if mark.edge else "none"
+            return PolyCollection(
+                list(mark.polygons), facecolors=fill, edgecolors=edge, linewidths=0.04 * fonts.size
+            )
+        case Lines() if len(mark.paths):
+            return LineCollection(
+                list(mark.paths),
+                colors=THEME.get(mark.colour, mark.colour),
+                linewidths=mark.width * fonts.size,
+                linestyles="dashed" if mark.dashed else "solid",
+                capstyle="butt" if mark.dashed else "round",
+            )
+        case Text() if mark.text:
+            return TextArtist(
+                mark.x,
+                mark.y,
+                mark.text,
+                color=THEME.get(mark.colour, mark.colour),
+                fontfamily=fonts.families(mark.text),
+                fontsize=mark.size * fonts.size,
+                fontweight="bold" if mark.bold else "normal",
+                horizontalalignment=mark.align,
+                verticalalignment="center_baseline",
+                rotation=90 * mark.upright,
+                rotation_mode="anchor",
+                parse_math=False,
+                usetex=False,
+            )
+    return None

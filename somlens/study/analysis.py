@@ -1,0 +1,104 @@
+"""A map together with the results that have been computed from it."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from threading import Lock
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+from somlens.base.lazy import lazy
+from somlens.base.progress import checkpoint
+from somlens.information.loss import Network
+from somlens.maps.som import Som
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+_KEPT_RESULTS = 12  # of each measure
+# In exponentials, or what takes as long. A picture of the first cost keeps up with a drag.
+_EXACT_PICTURE_COST, _PREVIEW_COST = 100e6, 60e6
+_LEAST_PREVIEW_ROWS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    som: Som
+    _results: dict[str, dict[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
+    _locks: dict[str, Lock] = field(default_factory=dict, init=False, repr=False)
+
+    @lazy
+    def network(self) -> Network:
+        return Network(self.som.cloud, self.som.weights, self.som.groups)
+
+    @property
+    def _cost_a_row(self) -> float:
+        """Of the variable losses, and about eight maps of unit or joint losses."""
+        units, components = self.som.weights.shape
+        return float(units * (components + 8 * (8 + units / 40)))
+
+    @property
+    def needs_preview(self) -> bool:
+        rows = len(self.som.rows)
+        return rows * self._cost_a_row > _EXACT_PICTURE_COST and rows > 3 * _LEAST_PREVIEW_ROWS
+
+    @lazy
+    def sample(self) -> "Analysis":
+        """The same map with few enough rows to keep up with a slider."""
+        return self.sampled(max(_LEAST_PREVIEW_ROWS, int(_PREVIEW_COST / self._cost_a_row)))
+
+    def sampled(self, count: int) -> "Analysis":
+        """The same map with a fixed sample of rows, spread over the units as all rows are."""
+        som = self.som
+        if len(som.rows) <= count:
+            return self
+        by_unit = np.argsort(som.best_units.astype(np.uint16), kind="stable")
+        chosen = np.sort(by_unit[((np.arange(count) + 0.5) * len(by_unit) / count).astype(int)])
+        prepared = replace(som.prepared, rows=som.rows[chosen], data=som.data[chosen])
+        return Analysis(replace(som, prepared=prepared, cloud=som.cloud.take(chosen)))
+
+
+@dataclass(frozen=True)
+class Task(Generic[T]):
+    """One measure of one map under some settings. It is computed once, by whichever thread asks first."""
+
+    compute: Callable[..., T]
+    analysis: Analysis
+    args: tuple[Any, ...]
+
+    @property
+    def name(self) -> str:
+        return self.compute.__name__
+
+    def peek(self) -> T | None:
+        """The result if it exists. Never waits."""
+        result: T | None = self.analysis._results.get(self.name, {}).get(self.args)
+        return result
+
+    def put(self, result: T) -> None:
+        # A new dict each time, so that other threads can read without a lock.
+        others = [item for item in self.analysis._results.get(self.name, {}).items() if item[0] != self.args]
+        self.analysis._results[self.name] = dict([*others[1 - _KEPT_RESULTS :], (self.args, result)])
+
+    def get(self) -> T:
+        if (result := self.peek()) is not None:
+            return result
+        lock = self.analysis._locks.setdefault(self.name, Lock())
+        while not lock.acquire(timeout=0.02):
+            checkpoint()
+        try:
+            if (result := self.peek()) is None:
+                result = self.compute(self.analysis, *self.args)
+                self.put(result)
+            return result
+        finally:
+            lock.release()
+
+
+def measure(compute: Callable[Concatenate[Analysis, P], T]) -> Callable[Concatenate[Analysis, P], Task[T]]:
+    """Turn a function of an analysis and hashable settings into one that gives a `Task`."""
+
+    def task(analysis: Analysis, /, *args: P.args, **_: P.kwargs) -> Task[T]:
+        return Task(compute, analysis, args)
+
+    return task
