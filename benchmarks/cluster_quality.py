@@ -26,7 +26,8 @@ CLOUD_SIZES = (50, 150, 500, 2_000, 20_000)
 PLANTED_SIZES = (100, 300, 2_000, 20_000)
 FIRST_SEED = 1_000
 REPEATS = 2
-ROW_ORDERS = 20
+ROW_ORDERS = 30
+MAPS = 30
 
 
 def gaussian(random: Generator, rows: int, width: int) -> Floats:
@@ -62,13 +63,17 @@ def skewed(random: Generator, rows: int, width: int) -> Floats:
     )
 
 
+def planted_centres(random: Generator, count: int, width: int) -> Floats:
+    centres = random.normal(size=(count, width))
+    return centres * 6 / np.linalg.norm(centres[:, None] - centres, axis=2)[np.triu_indices(count, 1)].min()
+
+
 def planted(
     random: Generator, rows: int, width: int, noise: int = 0, shares: tuple[float, ...] = (), count: int = 0
 ) -> Floats:
     """Two to four round clusters, the nearest two 6 deviations apart, and `noise` columns for each real one."""
     count = count or len(shares) or int(random.integers(2, 5))
-    centres = random.normal(size=(count, width))
-    centres *= 6 / np.linalg.norm(centres[:, None] - centres, axis=2)[np.triu_indices(count, 1)].min()
+    centres = planted_centres(random, count, width)
     data = random.normal(size=(rows, width * (1 + noise)))
     data[:, :width] += centres[random.choice(count, rows, p=shares or None)]
     return data
@@ -82,6 +87,9 @@ CLOUDS: dict[str, Maker] = {
         gaussian(random, rows, width) / np.sqrt(random.chisquare(3, (rows, 1)))
     ),
     "uniform": lambda random, *shape: random.random(shape),
+    "a step and a flat shoulder": lambda random, rows, width: (
+        random.random((rows, width)) * random.choice([0.25, 1], (rows, width))
+    ),
     "yes/no, correlation 0.1 to 0.6": partial(yes_no, low=0.1, high=0.6),
     "yes/no, correlation 0.6 to 0.9": partial(yes_no, low=0.6, high=0.9),
     "yes/no, mixed correlations": lambda *args: (gaussian(*args) > 0).astype(float),
@@ -109,11 +117,23 @@ def verdicts(maker: Maker, sizes: tuple[int, ...], seed: int) -> list[bool]:
     ]
 
 
-def planted_count_suggested(seed: int) -> bool:
-    random = np.random.default_rng(seed)
-    count = int(random.integers(2, 7))
-    data = planted(random, random.choice([300, 2_000]), random.choice([2, 5, 16]), count=count)
-    return cluster(somlens.train(data), ClusterSettings()).count == count
+def show_maps(seed: int) -> None:
+    """On maps of planted clusters: the suggested number, and the borders when there are two too many."""
+    suggested, real, false = [], [], []
+    for case in range(seed, seed + MAPS):
+        random = np.random.default_rng(case)
+        count = int(random.integers(2, 7))
+        centres = planted_centres(random, count, random.choice([2, 5, 16]))
+        classes = random.integers(count, size=random.choice([300, 2_000]))
+        som = somlens.train(random.normal(centres[classes]))
+        found = cluster(som, ClusterSettings(clusters=count + 2))
+        suggested.append(found.candidates.suggested == count)
+        main_class = [np.bincount(classes[found.rows == each]).argmax() for each in range(found.count)]
+        for (first, second), solid in found.borders.items():
+            (false if main_class[first] == main_class[second] else real).append(solid)
+    show("suggested number is the planted one", suggested)
+    show("solid borders between groups", real)
+    show("solid borders through one group", false)
 
 
 def show(name: str, results: list[bool], target: str = "") -> None:
@@ -137,8 +157,8 @@ def main(seed: int = FIRST_SEED) -> None:
         data = somlens.train(somlens.read_table(example_path(name))).data
         orders = (np.random.default_rng(seed + order).permutation(data) for order in range(ROW_ORDERS))
         show(name, [gaps_in(rows).supported for rows in orders], "target: at least 90%")
-    print("Suggested number of clusters")
-    show("equals the planted 2 to 6", [planted_count_suggested(seed + case) for case in range(30)])
+    print("Maps of 2 to 6 planted clusters")
+    show_maps(seed)
     print(f"{time.perf_counter() - started:.0f} s")
 
 

@@ -13,7 +13,7 @@ from somlens.clusters import camps
 from somlens.clusters.gaps import Gaps, tested_rows
 from somlens.clusters.search import centres_and_scatter, subspaces
 from somlens.clusters.smoothing import smoothed
-from somlens.clusters.valleys import LEVEL, Line, held_out_score, lines_between, p_values
+from somlens.clusters.valleys import LEVEL, Line, held_out_score, line_between, p_values
 from somlens.maps.som import Som
 
 Pair = tuple[int, int]
@@ -47,7 +47,7 @@ class BorderTest:
     @lazy
     def _readings(self) -> list[Floats]:
         table = smoothed(self.som.data[self._chosen])
-        return [table.rows, camps.leanings(table)] if self.gaps.two_camps else [table.rows]
+        return [table.rows, camps.leanings(table.grades)] if self.gaps.two_camps else [table.rows]
 
 
 def _p_values(rows: Floats, labels: Ints, pairs: list[Pair]) -> Floats:
@@ -68,8 +68,7 @@ def _lines(rows: Floats, labels: Ints, pairs: list[Pair]) -> Iterator[list[Line]
     for first, second in pairs:
         checkpoint()
         yield [
-            line
+            line_between(centres, place[first], place[second], scatter, axes)
             for axes, centres, scatter in spaces
             if first in place and second in place
-            for line in lines_between(centres, place[first], place[second], scatter, axes)
         ]

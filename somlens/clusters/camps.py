@@ -5,36 +5,41 @@ such piles, and with them most of the evidence for real camps. This test keeps t
 they are larger than one cloud with the same correlations would make.
 """
 
+from itertools import islice
+
 import numpy as np
 from scipy.special import stdtr
 
 from somlens.base.arrays import Floats
 from somlens.base.progress import each
+from somlens.clusters.copula import hidden_draws
 from somlens.clusters.search import main_axes
-from somlens.clusters.smoothing import Smoothed
+from somlens.clusters.smoothing import COLUMNS_TOGETHER, standardized
 
 LEAST_ANSWERS = 5
 
-_MOST_ANSWERS = 64
 _MOST_ROWS = 1_000
-_SIMULATIONS = 60
+_SIMULATIONS = 150
+_DRAWS = slice(20, 50)  # the first ones still remember where they started
 
 
-def leanings(table: Smoothed) -> Floats:
+def leanings(grades: Floats) -> Floats:
     """(S, 1): each row's place on the main axis of its answers, which are spread evenly over their grades."""
-    grades = table.grades[:, :_MOST_ANSWERS]
-    spread = _centred(grades + np.random.default_rng(0).uniform(-0.5, 0.5, grades.shape))
-    return spread @ main_axes(_centred(grades))[:, :1]
+    grades = standardized(grades[:, :COLUMNS_TOGETHER])
+    steps = np.array([np.median(np.diff(np.unique(column[~np.isnan(column)]))) for column in grades.T])
+    spread = grades + steps * np.random.default_rng(0).uniform(-0.5, 0.5, grades.shape)
+    return np.nan_to_num(spread) @ main_axes(np.nan_to_num(grades))[:, :1]
 
 
-def excess_p_value(table: Smoothed) -> float:
+def excess_p_value(grades: Floats) -> float:
     """The chance that one cloud, cut into the same grades, is as two-sided as these answers."""
-    grades, hidden = table.grades[:_MOST_ROWS, :_MOST_ANSWERS], table.hidden[:_MOST_ROWS, :_MOST_ANSWERS]
-    variances, axes = np.linalg.eigh(np.corrcoef(hidden.T))
-    mixing = (axes * np.sqrt(np.maximum(variances, 0))).T
-    in_order = np.sort(grades, axis=0)
-    present = ~np.isnan(grades)
+    grades = standardized(grades[:_MOST_ROWS, :COLUMNS_TOGETHER])
     random = np.random.default_rng(0)
+    draws = islice(hidden_draws(grades, random), _DRAWS.start, _DRAWS.stop)
+    variances, axes = np.linalg.eigh(np.mean([hidden.T @ hidden / len(hidden) for hidden in draws], axis=0))
+    mixing = (axes * np.sqrt(np.maximum(variances, 0))).T
+    in_order = np.nan_to_num(np.sort(grades, axis=0))
+    present = ~np.isnan(grades)
 
     def simulate(_: int) -> tuple[float, float]:
         # Dealing out the real answers by rank keeps every column's counts and missing cells.
@@ -44,7 +49,7 @@ def excess_p_value(table: Smoothed) -> float:
         return _shape(dealt)
 
     strengths, peakedness = np.array(each(simulate, range(_SIMULATIONS))).T
-    own_strength, own_peakedness = _shape(grades)
+    own_strength, own_peakedness = _shape(np.nan_to_num(grades))
     # The correlations are only estimated, so compare with clouds whose main axis is as strong.
     design = np.column_stack([np.ones(_SIMULATIONS), strengths - own_strength])
     inverse = np.linalg.pinv(design)
@@ -54,13 +59,9 @@ def excess_p_value(table: Smoothed) -> float:
     return float(stdtr(freedom, (own_peakedness - fit[0]) / np.sqrt(variance + 1e-12)))
 
 
-def _centred(grades: Floats) -> Floats:
-    return np.nan_to_num((grades - np.nanmean(grades, axis=0)) / np.nanstd(grades, axis=0))
-
-
-def _shape(grades: Floats) -> tuple[float, float]:
+def _shape(centred: Floats) -> tuple[float, float]:
     """The log variance along the main axis, and kurtosis less squared skewness, which is 1 for two points."""
-    centred = _centred(grades)
     places = centred @ main_axes(centred)[:, 0]
-    second, third, fourth = (np.mean(places**power) for power in (2, 3, 4))
+    squares = np.square(places)
+    second, third, fourth = squares.mean(), (squares * places).mean(), np.square(squares).mean()
     return np.log(second), np.log(fourth / second**2 - third**2 / second**3)

@@ -43,12 +43,8 @@ def gaps_in(data: Floats) -> Gaps:
             return Gaps(False, 1.0, len(chosen))
         with stage("Testing for gaps", 0.3, 0.8):
             valley = _valley_p_value(table.rows)
-        two_camps = 1.0
-        if table.grades.shape[1] >= camps.LEAST_ANSWERS:
-            with stage("Testing for gaps", 0.8, 0.9):
-                two_camps = _valley_p_value(camps.leanings(table))
-            with stage("Testing for gaps", 0.9, 1):
-                two_camps = max(two_camps, camps.excess_p_value(table))
+        with stage("Testing for gaps", 0.8, 1):
+            two_camps = _camps_p_value(table.grades)
     p_value = min(valley, two_camps)
     return Gaps(p_value < LEVEL, p_value, len(chosen), two_camps < LEVEL)
 
@@ -64,3 +60,13 @@ def _valley_p_value(rows: Floats) -> float:
         return held_out_score(promising_lines(seen), seen, unseen)
 
     return float(p_values(lambda seen, unseen: score(rows[seen], rows[unseen]), len(rows)))
+
+
+def _camps_p_value(grades: Floats) -> float:
+    """Camps need both a valley between them and more rows at the ends than one cloud would put there."""
+    if grades.shape[1] < camps.LEAST_ANSWERS:
+        return 1.0
+    with stage(end=0.4):
+        valley = _valley_p_value(camps.leanings(grades))
+    with stage(start=0.4):
+        return max(valley, camps.excess_p_value(grades)) if valley < LEVEL else 1.0

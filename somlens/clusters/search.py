@@ -6,15 +6,15 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 
 from somlens.base.arrays import Floats, Ints, norms
-from somlens.clusters.valleys import Line, lines_between
+from somlens.clusters.valleys import Line, line_between
 from somlens.clusters.ward import cut
 
 _GROUP_COUNTS = (2, 3, 4, 6, 9)
 _TREE_ROWS = 300
 _MOST_AXES = 20
-_ROWS_AN_AXIS = 10
+_ROWS_AN_AXIS = 6
 _COLUMNS_TRIED = 4
-_REFINEMENTS = 3
+_ROUND_STEPS, _SHAPED_STEPS = 2, 3
 
 
 def promising_lines(rows: Floats) -> Iterator[Line]:
@@ -44,10 +44,11 @@ def _group_lines(reduced: Floats, axes: Floats) -> Iterator[Line]:
     for labels in _groupings(reduced):
         centres, scatter = centres_and_scatter(reduced, labels)
         for first, second in _spanning_tree(centres):
-            yield from lines_between(centres, first, second, scatter, axes)
+            yield line_between(centres, first, second, scatter, axes)
 
 
 def centres_and_scatter(rows: Floats, labels: Ints) -> tuple[Floats, Floats]:
+    """The groups' means, and the scatter about them, made a little rounder so that few rows can fix it."""
     centres = _centres(rows, labels)
     rest = rows - centres[labels]
     scatter = rest.T @ rest
@@ -61,17 +62,24 @@ def _centres(rows: Floats, labels: Ints) -> Floats:
 
 
 def _groupings(rows: Floats) -> Iterator[Ints]:
-    some = rows[:_TREE_ROWS]
-    tree = linkage(some, "ward")
+    """Ward's groups, refined as by k-means, then with allowance for their sizes and their common shape."""
+    tree = linkage(rows[:_TREE_ROWS], "ward")
     for count in _GROUP_COUNTS:
         if count == 2 or 4 * count <= len(rows):
-            labels = np.unique(cut(tree, count), return_inverse=True)[1]
-            centres = _centres(some, labels)
-            for _ in range(_REFINEMENTS):
-                nearest = (rows @ centres.T - np.vecdot(centres, centres) / 2).argmax(axis=1)
-                labels = np.unique(nearest, return_inverse=True)[1]
-                centres = _centres(rows, labels)
+            labels = _renumbered(cut(tree, count))
+            for _ in range(_ROUND_STEPS):
+                centres = _centres(rows[: len(labels)], labels)
+                labels = _renumbered((rows @ centres.T - np.vecdot(centres, centres) / 2).argmax(axis=1))
+            for _ in range(_SHAPED_STEPS):
+                centres, scatter = centres_and_scatter(rows, labels)
+                slopes = np.linalg.solve(scatter / len(rows), centres.T)
+                levels = np.log(np.bincount(labels)) - np.vecdot(centres, slopes.T) / 2
+                labels = _renumbered((rows @ slopes + levels).argmax(axis=1))
             yield labels
+
+
+def _renumbered(labels: Ints) -> Ints:
+    return (np.cumsum(np.bincount(labels) > 0) - 1)[labels]
 
 
 def _spanning_tree(centres: Floats) -> Iterator[tuple[int, int]]:
@@ -106,4 +114,4 @@ def _split_columns(rows: Floats) -> Floats:
 def _axis_lines(rows: Floats, axes: Floats) -> Iterator[Line]:
     _, lows, highs = _splits(rows @ axes)
     for axis, low, high in zip(axes.T, lows, highs, strict=True):
-        yield from lines_between(np.array([[low], [high]]), 0, 1, None, axis[:, None])
+        yield line_between(np.array([[low], [high]]), 0, 1, np.eye(1), axis[:, None])

@@ -6,17 +6,19 @@ the rest of the row, as if the table were a single cloud (a Gaussian copula). So
 """
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from somlens.base.arrays import Floats, Ints
 from somlens.base.lazy import lazy
-from somlens.base.progress import checkpoint, report
+from somlens.base.progress import checkpoint
+from somlens.clusters.copula import hidden_draws
 
 _MOST_GRADES = 7  # up to this many evenly spread values are grades, whose order is all that counts
 _BREAK = 1.8  # a step this many times the steps beside it is a real gap; log 1, 2, 3 reach 1.71
-_COLUMNS_TOGETHER = 64  # a wider table is modelled in parts
+COLUMNS_TOGETHER = 64  # a wider table is modelled in parts
 _SWEEPS = 30
 _TINY = 1e-12
 
@@ -26,27 +28,24 @@ class Smoothed:
     """L is at most the table's: columns without spread are left out, and exclusive categories are one."""
 
     rows: Floats  # (S, L): complete and standardized
-    grades: Floats  # (S, G): the yes/no and graded columns as 0, 1, …, with NaN for missing cells
-    hidden: Floats  # (S, G): the values drawn for those
+    grades: Floats  # (S, G): the yes/no and graded columns as they were, with NaN for missing cells
 
 
 def smoothed(data: Floats) -> Smoothed:
     random = np.random.default_rng(0)
     values = _merged_categories(standardized(data))
-    width = values.shape[1]
-    rows, graded = np.empty_like(values), np.zeros(width, dtype=bool)
+    columns = [_Column.of(column) for column in values.T]
+    rows = np.empty_like(values)
     # Many columns take long, and a few sweeps over them are enough.
-    sweeps = max(5, _SWEEPS * _COLUMNS_TOGETHER // max(width, _COLUMNS_TOGETHER))
-    for start in range(0, width, _COLUMNS_TOGETHER):
-        report(start / width)
-        columns = [_Column.of(column) for column in values.T[start : start + _COLUMNS_TOGETHER]]
-        for index, (column, hidden) in enumerate(
-            zip(columns, _hidden_values(columns, random, sweeps), strict=True), start
-        ):
-            graded[index] = column.graded
-            rows[:, index] = hidden if column.graded else column.restored(hidden)
-            values[:, index] = column.places
-    return Smoothed(standardized(rows), values[:, graded], rows[:, graded])
+    sweeps = max(5, _SWEEPS * COLUMNS_TOGETHER // max(len(columns), COLUMNS_TOGETHER))
+    for start in range(0, len(columns), COLUMNS_TOGETHER):
+        part = slice(start, start + COLUMNS_TOGETHER)
+        rows[:, part] = next(islice(hidden_draws(values[:, part], random), sweeps, None))
+    for index, column in enumerate(columns):
+        checkpoint()
+        if not column.graded:
+            rows[:, index] = _reined_in(column.restored(rows[:, index]))
+    return Smoothed(standardized(rows), values[:, [column.graded for column in columns]])
 
 
 def standardized(data: Floats) -> Floats:
@@ -54,6 +53,15 @@ def standardized(data: Floats) -> Floats:
     varied = high > low
     unit = (data[:, varied] - low[varied]) / (high - low)[varied]
     return np.asarray((unit - np.nanmean(unit, axis=0)) / np.nanstd(unit, axis=0))
+
+
+def _reined_in(values: Floats) -> Floats:
+    """Far outliers on a logarithmic scale, so that they do not squash the rest of the column."""
+    outer = min(2 + len(values) // 50, len(values) // 4)
+    low, high = np.sort(values)[[outer, -1 - outer]]
+    span = high - low + _TINY
+    fenced = np.clip(values, low - span, high + span)
+    return np.asarray(fenced + np.arcsinh(8 * (values - fenced) / span) * span / 8)
 
 
 def _merged_categories(data: Floats) -> Floats:
@@ -87,20 +95,15 @@ def _merged_categories(data: Floats) -> Floats:
 class _Column:
     levels: Floats  # (n,): the distinct values, rising
     counts: Ints  # (n,)
-    places: Floats  # (S,): each cell's level, or NaN
-    shares: Floats  # (n + 1,): the share of cells under each level, and then 1
-    low: Floats  # (S,): the range of each cell's hidden value, in normal scores
-    high: Floats
 
     @classmethod
     def of(cls, values: Floats) -> "_Column":
-        present = ~np.isnan(values)
-        levels, found, counts = np.unique(values[present], return_inverse=True, return_counts=True)
-        shares = np.append(0, np.cumsum(counts)) / counts.sum()
-        places, low, high = np.repeat([[np.nan], [-np.inf], [np.inf]], len(values), axis=1)
-        edges = ndtri(shares)
-        places[present], low[present], high[present] = found, edges[found], edges[found + 1]
-        return cls(levels, counts, places, shares, low, high)
+        return cls(*np.unique(values[~np.isnan(values)], return_counts=True))
+
+    @lazy
+    def shares(self) -> Floats:
+        """(n + 1,): the share of cells under each level, and then 1."""
+        return np.asarray(np.append(0, np.cumsum(self.counts)) / self.counts.sum())
 
     @lazy
     def reaches(self) -> Floats:
@@ -134,35 +137,3 @@ class _Column:
                 slope = (edges[inner] - edges[0]) / (last - first)
                 values = np.where(place == end, edges[0] + slope * (sign * hidden - first), values)
         return np.asarray(values)
-
-
-def _hidden_values(columns: list[_Column], random: np.random.Generator, sweeps: int) -> Floats:
-    """(columns, S): Gibbs sampling, with the correlations estimated afresh before each sweep."""
-    low, high = np.array([each.low for each in columns]), np.array([each.high for each in columns])
-    hidden = _truncated_normal(low, high, random)
-    # A narrow range leaves nothing to draw.
-    loose = [np.flatnonzero(wide) for wide in ndtr(high) - ndtr(low) > max(0.02, 1.5 / low.shape[1])]
-    width, rows = hidden.shape
-    for _ in range(sweeps if any(map(len, loose)) else 0):
-        checkpoint()
-        products = hidden @ hidden.T + np.eye(width) * _prior_rows(width, rows)
-        scales = np.sqrt(np.diag(products))
-        precision = np.linalg.inv(products / np.outer(scales, scales))
-        for index, cells in enumerate(loose):
-            if len(cells):
-                own = precision[index, index]
-                mean, spread = hidden[index, cells] - (precision[index] @ hidden)[cells] / own, own**-0.5
-                limits = (low[index, cells] - mean) / spread, (high[index, cells] - mean) / spread
-                hidden[index, cells] = mean + spread * _truncated_normal(*limits, random)
-    return hidden
-
-
-def _prior_rows(width: int, rows: int) -> float:
-    """Uncorrelated rows to add, so that few rows in many columns do not predict each other exactly."""
-    return 1 + width**2 / rows
-
-
-def _truncated_normal(low: Floats, high: Floats, random: np.random.Generator) -> Floats:
-    below = ndtr(low)
-    share = below + random.random(low.shape) * (ndtr(high) - below)
-    return np.asarray(np.clip(ndtri(np.clip(share, _TINY, 1 - _TINY)), low, high))

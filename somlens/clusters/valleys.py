@@ -5,7 +5,7 @@ The line and the stretches are chosen on half of the rows and counted on the oth
 cannot manufacture its own evidence.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import product
 
@@ -18,19 +18,29 @@ from somlens.base.progress import report
 LEVEL = 0.05
 
 # The fewer the rows, the more a result depends on how they were halved.
-_LEAST_HALVINGS, _MOST_HALVINGS, _ROWS_COUNTED = 2, 10, 3_000
+_LEAST_HALVINGS, _MOST_HALVINGS, _ROWS_COUNTED = 4, 14, 3_000
+_MEAN_SCORE_DEVIATION = 3**-0.5
 
 _BINS_BETWEEN = 12  # from one centre to the other
 _BINS = 2 * _BINS_BETWEEN
 _OFF_AXIS = 0.3  # a centre nearer than this to a line, in lengths of the line, is taken to lie on it
+_MOST_CREDIT = 6
+_TINY = 1e-30
 
-# (3, 2, n): the first and last edge of the left peak, the valley and the right peak. Centres are at 6 and 18.
+# The centres are at the edges 6 and 18.
+_PEAK_BINS = 4
+_CUTS = slice(7, 16)
+_BLUR = np.diff(ndtr((np.arange(_BINS + 1) - np.arange(_BINS)[:, None] - 0.5) / 0.8))
+# (3, 2, n): the first and last edge of the left peak, the valley and the right peak.
 _STRETCHES = np.array(
     [
-        [(start - space - left, start - space), (start, stop), (stop + space, stop + space + right)]
-        for start, stop in product(range(7, 15), range(10, 18))
-        for space, left, right in product((0, 1, 2), (3, 6), (3, 6))
-        if stop - start in (2, 3, 4, 6, 8) and start >= space + left and stop + space + right <= _BINS
+        [
+            (start - space - _PEAK_BINS, start - space),
+            (start, stop),
+            (stop + space, stop + space + _PEAK_BINS),
+        ]
+        for start, stop, space in product(range(7, 15), range(10, 18), (1, 2))
+        if stop - start in (2, 3, 4, 5, 6, 8)
     ]
 ).transpose(1, 2, 0)
 
@@ -48,51 +58,65 @@ class Line:
     walls: Floats  # (L, n)
     limits: Floats  # (n,)
 
-    def counts(self, rows: Floats) -> Ints:
-        """How many rows lie before each edge of the bins."""
+    def histogram(self, rows: Floats) -> Ints:
+        """From half a length before the first centre to half a length past the second."""
         bins = (rows @ self.direction - self.offset + 0.5) * _BINS_BETWEEN
         inside: Bools = (bins >= 0) & (bins < _BINS) & (rows @ self.walls <= self.limits).all(axis=1)
-        return np.cumsum(np.bincount(bins[inside].astype(np.intp) + 1, minlength=_BINS + 1))
+        return np.bincount(bins[inside].astype(np.intp), minlength=_BINS)
 
 
-def lines_between(
-    centres: Floats, first: int, second: int, scatter: Floats | None, axes: Floats
-) -> Iterator[Line]:
-    """The straight line, and the one that allows for the groups' shape, given as their scatter matrix.
-
-    The centres and the scatter are measured along the (L, n) `axes`.
-    """
+def line_between(centres: Floats, first: int, second: int, scatter: Floats, axes: Floats) -> Line:
+    """The line that best tells two groups apart. Centres and scatter are measured along (L, n) `axes`."""
     start, step = centres[first], centres[second] - centres[first]
-    length = step @ step
-    if length < 1e-18:
-        return
+    length = step @ step + _TINY
     offsets = centres - start
     offsets -= np.outer(offsets @ step / length, step)
     squares = np.vecdot(offsets, offsets)
     beside = squares > _OFF_AXIS**2 * length
-    walls, limits = offsets[beside].T, offsets[beside] @ start + squares[beside] / 2
-    for direction in [step] if scatter is None else [step, np.linalg.solve(scatter, step)]:
-        direction = direction / (direction @ step)
-        yield Line(axes @ direction, direction @ start, axes @ walls, limits)
+    direction = np.linalg.solve(scatter, step)
+    direction /= direction @ step + _TINY
+    limits = offsets[beside] @ start + squares[beside] / 2
+    return Line(axes @ direction, direction @ start, axes @ offsets[beside].T, limits)
 
 
 def held_out_score(lines: Iterable[Line], seen: Floats, unseen: Floats) -> float:
-    """The normal score, on the unseen rows, of the valley that is clearest in the seen ones."""
+    """The normal score, on the unseen rows, of the valley that is most promising in the seen ones.
+
+    Among many lines, chance makes some valley as clear as that beside a small real group. So the seen counts
+    are blurred, and a line gains credit for looking like two groups, as long as it has a valley at all.
+    """
     tried = list(lines)
     if not tried:
         return 0.0
-    scores = _scores(np.array([line.counts(seen) for line in tried]), _STRETCHES)
-    line, stretches = np.unravel_index(scores.argmax(), scores.shape)
-    return float(_scores(tried[line].counts(unseen), _STRETCHES[..., stretches, None])[0])
+    histograms = np.array([line.histogram(seen) for line in tried])
+    scores = _scores(histograms @ _BLUR, _STRETCHES)
+    clearest = scores.max(axis=1)
+    best = (clearest + np.minimum(_two_group_scores(histograms), _MOST_CREDIT * clearest)).argmax()
+    return float(_scores(tried[best].histogram(unseen), _STRETCHES[..., [scores[best].argmax()]])[0])
 
 
-def _scores(counts: Ints, stretches: Ints) -> Floats:
+def _two_group_scores(histograms: Ints) -> Floats:
+    """The signed root of the likelihood ratio of two normal groups, cut apart at the best place, to one."""
+    places = np.arange(_BINS)
+    sizes, sums = np.cumsum(histograms, axis=1), np.cumsum(histograms * places, axis=1)
+    size, total = np.maximum(sizes[:, -1:], 1), sums[:, -1:]
+    # A bin has a variance of its own, of 1/12.
+    squares = (histograms @ places**2)[:, None] - total**2 / size + size / 12
+    left, right = sizes[:, _CUTS], size - sizes[:, _CUTS]
+    between = (sums[:, _CUTS] - left * total / size) ** 2 * size / np.maximum(left * right, 1)
+    gains = xlogy(left, left / size) + xlogy(right, right / size) - size / 2 * np.log1p(-between / squares)
+    gain = gains.max(axis=1)
+    return np.asarray(np.sign(gain) * np.sqrt(2 * np.abs(gain)))
+
+
+def _scores(histograms: Floats | Ints, stretches: Ints) -> Floats:
     """The signed root of the likelihood ratio for equal density, against the lower of the two peaks."""
+    counts = np.insert(np.cumsum(histograms, axis=-1), 0, 0, axis=-1)
     rows = counts[..., stretches[:, 1]] - counts[..., stretches[:, 0]]
     widths = stretches[:, 1] - stretches[:, 0]
     peaks, valley = rows[..., ::2, :], rows[..., 1:2, :]
     share = widths[1] / (widths[::2] + widths[1])
-    both = np.maximum(peaks + valley, 1)
+    both = peaks + valley + _TINY
     ratio = xlogy(valley, valley / (both * share)) + xlogy(peaks, peaks / (both * (1 - share)))
     return np.asarray((np.sign(both * share - valley) * np.sqrt(2 * np.maximum(ratio, 0))).min(axis=-2))
 
@@ -100,8 +124,8 @@ def _scores(counts: Ints, stretches: Ints) -> Floats:
 def p_values(score: Callable[[Ints, Ints], Floats | float], rows: int) -> Floats:
     """Combine `score(seen, unseen)` over random halvings, each used both ways round.
 
-    The two scores of a halving add up as if independent, which overstates them. Averaging over halvings and
-    taking the lower peak understate them by more; docs/clusters.md has the measured rates.
+    The halvings share their rows, so the spread of the mean score has no formula. Ours was measured on the
+    hardest shape with one peak, a flat shoulder beside a step, and overstates it for other shapes.
     """
     random = np.random.default_rng(0)
     scores = []
@@ -111,4 +135,4 @@ def p_values(score: Callable[[Ints, Ints], Floats | float], rows: int) -> Floats
         for seen, unseen in (halves, halves[::-1]):
             report(len(scores) / (2 * halvings))
             scores.append(score(seen, unseen))
-    return np.asarray(ndtr(-np.sqrt(2) * np.mean(scores, axis=0)))
+    return np.asarray(ndtr(-np.mean(scores, axis=0) / _MEAN_SCORE_DEVIATION))
