@@ -71,7 +71,7 @@ def planted_centres(random: Generator, count: int, width: int) -> Floats:
 def planted(
     random: Generator, rows: int, width: int, noise: int = 0, shares: tuple[float, ...] = (), count: int = 0
 ) -> Floats:
-    """Two to four round clusters, the nearest two 6 deviations apart, and `noise` columns for each real one."""
+    """Two to four round clusters, the nearest 6 deviations apart, with `noise` columns for each real one."""
     count = count or len(shares) or int(random.integers(2, 5))
     centres = planted_centres(random, count, width)
     data = random.normal(size=(rows, width * (1 + noise)))

@@ -57,7 +57,7 @@ def _p_values(rows: Floats, labels: Ints, pairs: list[Pair]) -> Floats:
             [held_out_score(lines, known, unknown) for lines in _lines(known, labels[seen], pairs)]
         )
 
-    return p_values(score, len(rows))
+    return p_values(score, rows)
 
 
 def _lines(rows: Floats, labels: Ints, pairs: list[Pair]) -> Iterator[list[Line]]:

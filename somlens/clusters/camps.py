@@ -8,7 +8,7 @@ they are larger than one cloud with the same correlations would make.
 from itertools import islice
 
 import numpy as np
-from scipy.special import stdtr
+import scipy  # its subpackages load on first use
 
 from somlens.base.arrays import Floats
 from somlens.base.progress import each
@@ -20,7 +20,8 @@ LEAST_ANSWERS = 5
 
 _MOST_ROWS = 1_000
 _SIMULATIONS = 150
-_DRAWS = slice(20, 50)  # the first ones still remember where they started
+_LEADERS_POWER = 5
+_DRAWS = slice(30, 110)  # the first ones still remember where they started
 
 
 def leanings(grades: Floats) -> Floats:
@@ -28,7 +29,7 @@ def leanings(grades: Floats) -> Floats:
     grades = standardized(grades[:, :COLUMNS_TOGETHER])
     steps = np.array([np.median(np.diff(np.unique(column[~np.isnan(column)]))) for column in grades.T])
     spread = grades + steps * np.random.default_rng(0).uniform(-0.5, 0.5, grades.shape)
-    return np.nan_to_num(spread) @ main_axes(np.nan_to_num(grades))[:, :1]
+    return np.asarray(np.nan_to_num(spread) @ main_axes(np.nan_to_num(grades))[:, :1])
 
 
 def excess_p_value(grades: Floats) -> float:
@@ -56,12 +57,14 @@ def excess_p_value(grades: Floats) -> float:
     fit = inverse @ peakedness
     freedom = _SIMULATIONS - 2
     variance = np.square(peakedness - design @ fit).sum() / freedom * (1 + inverse[0] @ inverse[0])
-    return float(stdtr(freedom, (own_peakedness - fit[0]) / np.sqrt(variance + 1e-12)))
+    return float(scipy.special.stdtr(freedom, (own_peakedness - fit[0]) / np.sqrt(variance + 1e-12)))
 
 
 def _shape(centred: Floats) -> tuple[float, float]:
-    """The log variance along the main axis, and kurtosis less squared skewness, which is 1 for two points."""
-    places = centred @ main_axes(centred)[:, 0]
+    """The log variance along the main axis, and how peaked the rows are on it and on its leading answers."""
+    axis = main_axes(centred)[:, 0]
+    places = np.array([centred @ axis, centred @ axis**_LEADERS_POWER])
     squares = np.square(places)
-    second, third, fourth = squares.mean(), (squares * places).mean(), np.square(squares).mean()
-    return np.log(second), np.log(fourth / second**2 - third**2 / second**3)
+    second, third, fourth = np.mean([squares, squares * places, squares * squares], axis=2)
+    # Kurtosis less squared skewness has its least value, 1, for two points of any weights.
+    return np.log(second[0]), np.log(fourth / second**2 - third**2 / second**3).sum()

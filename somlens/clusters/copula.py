@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+import scipy  # its subpackages load on first use
 
 from somlens.base.arrays import Floats
 from somlens.base.progress import checkpoint
@@ -20,7 +20,7 @@ def hidden_draws(values: Floats, random: np.random.Generator) -> Iterator[Floats
     low, high = np.array([_ranges(column) for column in values.T]).transpose(1, 0, 2)
     width, rows = low.shape
     loose = [np.flatnonzero(wide) for wide in high - low > max(_NARROW, 1.5 / rows)]
-    low, high = ndtri(low), ndtri(high)
+    low, high = np.asarray(scipy.special.ndtri([low, high]))
     hidden = _truncated_normal(low, high, random)
     # These uncorrelated rows keep many columns from predicting each other exactly in few rows.
     prior = np.eye(width) * (1 + width**2 / rows)
@@ -48,6 +48,6 @@ def _ranges(column: Floats) -> tuple[Floats, Floats]:
 
 
 def _truncated_normal(low: Floats, high: Floats, random: np.random.Generator) -> Floats:
-    below = ndtr(low)
-    share = below + random.random(low.shape) * (ndtr(high) - below)
-    return np.asarray(np.clip(ndtri(np.clip(share, _TINY, 1 - _TINY)), low, high))
+    below = scipy.special.ndtr(low)
+    share = below + random.random(low.shape) * (scipy.special.ndtr(high) - below)
+    return np.asarray(np.clip(scipy.special.ndtri(np.clip(share, _TINY, 1 - _TINY)), low, high))

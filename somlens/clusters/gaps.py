@@ -56,10 +56,11 @@ def tested_rows(data: Floats) -> Ints:
 
 
 def _valley_p_value(rows: Floats) -> float:
-    def score(seen: Floats, unseen: Floats) -> float:
-        return held_out_score(promising_lines(seen), seen, unseen)
+    def score(seen: Ints, unseen: Ints) -> float:
+        known = rows[seen]
+        return held_out_score(promising_lines(known), known, rows[unseen])
 
-    return float(p_values(lambda seen, unseen: score(rows[seen], rows[unseen]), len(rows)))
+    return float(p_values(score, rows))
 
 
 def _camps_p_value(grades: Floats) -> float:

@@ -40,7 +40,7 @@ class Partitioner:
 
     def units(self, algorithm: str, count: int) -> Ints:
         """(M,): clusters numbered from the most rows to the fewest, at most one for each leaf."""
-        labels = np.unique(cut(self.linkage, count), return_inverse=True)[1]
+        labels: Ints = np.unique(cut(self.linkage, count), return_inverse=True)[1]
         if algorithm == "kmeans" and 1 < count < len(self.leaves):
             labels = self._k_means(labels, count)
         _, first, labels = np.unique(labels, return_index=True, return_inverse=True)

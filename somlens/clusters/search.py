@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
+import scipy  # its subpackages load on first use
 
 from somlens.base.arrays import Floats, Ints, norms
 from somlens.clusters.valleys import Line, line_between
@@ -63,7 +63,7 @@ def _centres(rows: Floats, labels: Ints) -> Floats:
 
 def _groupings(rows: Floats) -> Iterator[Ints]:
     """Ward's groups, refined as by k-means, then with allowance for their sizes and their common shape."""
-    tree = linkage(rows[:_TREE_ROWS], "ward")
+    tree = scipy.cluster.hierarchy.linkage(rows[:_TREE_ROWS], "ward")
     for count in _GROUP_COUNTS:
         if count == 2 or 4 * count <= len(rows):
             labels = _renumbered(cut(tree, count))
@@ -108,7 +108,7 @@ def _splits(values: Floats) -> tuple[Floats, Floats, Floats]:
 def _split_columns(rows: Floats) -> Floats:
     """(L, n): picks the columns that split best. Among many noise columns, distances hide such a split."""
     best = np.argsort(-_splits(rows)[0], kind="stable")[:_COLUMNS_TRIED]
-    return (np.arange(rows.shape[1])[:, None] == best).astype(float)
+    return np.asarray(np.arange(rows.shape[1])[:, None] == best, dtype=float)
 
 
 def _axis_lines(rows: Floats, axes: Floats) -> Iterator[Line]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+import scipy  # its subpackages load on first use
 
 from somlens.base.arrays import Floats, Ints
 from somlens.base.lazy import lazy
@@ -70,7 +70,7 @@ def _merged_categories(data: Floats) -> Floats:
     two_valued = (yes | no | np.isnan(data)).all(axis=0)
     runs: list[list[int]] = []
     for index in range(data.shape[1]):
-        if runs and two_valued[[index - 1, index]].all() and not yes[yes[:, index]][:, runs[-1]].any():
+        if runs and two_valued[[index - 1, index]].all() and not yes[:, runs[-1]][yes[:, index]].any():
             runs[-1].append(index)
         else:
             runs.append([index])
@@ -78,11 +78,13 @@ def _merged_categories(data: Floats) -> Floats:
     if len(runs) == data.shape[1]:
         return merged
     filled = np.nan_to_num(data)
+    # Power iteration, from a start that no pattern of columns is likely to cancel.
     axis = filled @ np.cos(np.arange(data.shape[1]))
     for _ in range(20):
         axis = filled @ (axis @ filled)
         axis /= np.abs(axis).max() + _TINY
     for place, run in enumerate(runs):
+        checkpoint()
         if len(run) > 1:
             codes = np.unique(yes[:, run] @ np.arange(1, len(run) + 1), return_inverse=True)[1]
             grades = np.argsort(np.argsort(np.bincount(codes, axis) / np.bincount(codes)))
@@ -107,7 +109,7 @@ class _Column:
 
     @lazy
     def reaches(self) -> Floats:
-        """(n − 1,): how far two neighbouring levels spread towards each other: half-way, but for a real gap."""
+        """(n − 1,): how far neighbouring levels spread towards each other: half-way, but for a real gap."""
         steps = np.diff(self.levels)
         beside = np.maximum(np.append(0, steps[:-1]), np.append(steps[1:], 0))
         return np.where((steps > _BREAK * beside) & (beside > 0), beside, steps) / 2
@@ -122,7 +124,7 @@ class _Column:
         tied = self.counts > 1
         starts = self.levels - tied * np.append(reach[0], reach)
         ends = self.levels + tied * np.append(reach, reach[-1])
-        share = ndtr(hidden)
+        share = scipy.special.ndtr(hidden)
         place = np.searchsorted(self.shares[1:-1], share)
         within = (share - self.shares[place]) / np.diff(self.shares)[place]
         values = starts[place] + within * (ends - starts)[place]
@@ -133,7 +135,7 @@ class _Column:
         ):
             if tied[end]:
                 inner = min(int(np.searchsorted(shares, 0.8 * shares[0] + 0.2)), len(shares) - 1)
-                first, last = ndtri(shares[[0, inner]])
+                first, last = scipy.special.ndtri(shares[[0, inner]])
                 slope = (edges[inner] - edges[0]) / (last - first)
                 values = np.where(place == end, edges[0] + slope * (sign * hidden - first), values)
         return np.asarray(values)

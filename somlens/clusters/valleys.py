@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from scipy.special import ndtr, xlogy
+import scipy  # its subpackages load on first use
 
 from somlens.base.arrays import Bools, Floats, Ints
 from somlens.base.progress import report
@@ -18,7 +18,8 @@ from somlens.base.progress import report
 LEVEL = 0.05
 
 # The fewer the rows, the more a result depends on how they were halved.
-_LEAST_HALVINGS, _MOST_HALVINGS, _ROWS_COUNTED = 4, 14, 3_000
+_LEAST_HALVINGS, _MOST_HALVINGS, _ROWS_COUNTED = 5, 30, 6_000
+_CELLS_A_ROW = 200  # this many cells take as long as one more row
 _MEAN_SCORE_DEVIATION = 3**-0.5
 
 _BINS_BETWEEN = 12  # from one centre to the other
@@ -30,7 +31,8 @@ _TINY = 1e-30
 # The centres are at the edges 6 and 18.
 _PEAK_BINS = 4
 _CUTS = slice(7, 16)
-_BLUR = np.diff(ndtr((np.arange(_BINS + 1) - np.arange(_BINS)[:, None] - 0.5) / 0.8))
+# A normal curve, a little under one bin wide.
+_BLUR = np.exp(-np.square(np.arange(_BINS) - np.arange(_BINS)[:, None]) / 1.44) / np.sqrt(1.44 * np.pi)
 # (3, 2, n): the first and last edge of the left peak, the valley and the right peak.
 _STRETCHES = np.array(
     [
@@ -104,7 +106,11 @@ def _two_group_scores(histograms: Ints) -> Floats:
     squares = (histograms @ places**2)[:, None] - total**2 / size + size / 12
     left, right = sizes[:, _CUTS], size - sizes[:, _CUTS]
     between = (sums[:, _CUTS] - left * total / size) ** 2 * size / np.maximum(left * right, 1)
-    gains = xlogy(left, left / size) + xlogy(right, right / size) - size / 2 * np.log1p(-between / squares)
+    gains = (
+        scipy.special.xlogy(left, left / size)
+        + scipy.special.xlogy(right, right / size)
+        - size / 2 * np.log1p(-between / squares)
+    )
     gain = gains.max(axis=1)
     return np.asarray(np.sign(gain) * np.sqrt(2 * np.abs(gain)))
 
@@ -117,22 +123,26 @@ def _scores(histograms: Floats | Ints, stretches: Ints) -> Floats:
     peaks, valley = rows[..., ::2, :], rows[..., 1:2, :]
     share = widths[1] / (widths[::2] + widths[1])
     both = peaks + valley + _TINY
-    ratio = xlogy(valley, valley / (both * share)) + xlogy(peaks, peaks / (both * (1 - share)))
+    ratio = scipy.special.xlogy(valley, valley / (both * share)) + scipy.special.xlogy(
+        peaks, peaks / (both * (1 - share))
+    )
     return np.asarray((np.sign(both * share - valley) * np.sqrt(2 * np.maximum(ratio, 0))).min(axis=-2))
 
 
-def p_values(score: Callable[[Ints, Ints], Floats | float], rows: int) -> Floats:
+def p_values(score: Callable[[Ints, Ints], Floats | float], rows: Floats) -> Floats:
     """Combine `score(seen, unseen)` over random halvings, each used both ways round.
 
     The halvings share their rows, so the spread of the mean score has no formula. Ours was measured on the
     hardest shape with one peak, a flat shoulder beside a step, and overstates it for other shapes.
     """
     random = np.random.default_rng(0)
-    scores = []
-    halvings = min(_MOST_HALVINGS, max(_LEAST_HALVINGS, _ROWS_COUNTED // rows))
+    scores: list[Floats] = []
+    halvings = min(
+        _MOST_HALVINGS, max(_LEAST_HALVINGS, _ROWS_COUNTED // (len(rows) + rows.size // _CELLS_A_ROW))
+    )
     for _ in range(halvings):
-        halves = np.array_split(random.permutation(rows), 2)
+        halves = np.array_split(random.permutation(len(rows)), 2)
         for seen, unseen in (halves, halves[::-1]):
             report(len(scores) / (2 * halvings))
-            scores.append(score(seen, unseen))
-    return np.asarray(ndtr(-np.mean(scores, axis=0) / _MEAN_SCORE_DEVIATION))
+            scores.append(np.asarray(score(seen, unseen)))
+    return np.asarray(scipy.special.ndtr(-np.mean(scores, axis=0) / _MEAN_SCORE_DEVIATION))
