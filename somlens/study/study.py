@@ -1,5 +1,6 @@
 """Everything that the user has chosen and made, as one immutable value."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -85,6 +86,7 @@ class Study:
     adopted: Enhanced | None = None  # an enhanced map that the views show in place of the plain one
     selection: Selection = field(default_factory=Selection)
     selections: tuple[Selection, ...] = ()  # those that were given names
+    layout: Mapping[str, Any] = field(default_factory=dict)  # the window's state: small, and fit for JSON
 
     def with_settings(self, **values: Any) -> "Study":
         """A study with any of its settings changed, by their own names."""
@@ -135,7 +137,9 @@ class Study:
         if self.trained is None:
             return False
         old, new = self.plain.som.table, self.table
-        same_table = old is new or (old.columns == new.columns and old.excluded == new.excluded)
+        same_table = old is new or (
+            old.frame is new.frame and old.columns == new.columns and old.excluded == new.excluded
+        )
         return not same_table or self.trained.asked != self.training
 
     @property
