@@ -16,7 +16,7 @@ from somlens.information.enhance_settings import EnhanceSettings
 from somlens.information.enhancement import enhance
 from somlens.information.loss import Network
 from somlens.information.noise import noise_reference
-from somlens.information.retraining import CRISP_GAIN, crispness
+from somlens.information.retraining import CRISP_GAIN, FAIR_GAIN, crispness
 from somlens.maps.som import Som
 from somlens.tables.table import Table
 
@@ -73,7 +73,7 @@ def _real_enhancement() -> None:
 
 def _planted(family: str, noise_ratio: int) -> Iterator[tuple[Floats, Ints, int]]:
     """Tables, with their classes and number of real columns. The rules were not tuned on these seeds."""
-    for seed in range(1000, 1016):
+    for seed in range(3000, 3016):
         random = np.random.default_rng([seed, noise_ratio])
         rows, real, clusters = (int(random.integers(*ends)) for ends in ((200, 700), (2, 8), (2, 6)))
         if family == "scattered":
@@ -102,17 +102,26 @@ def _planted_enhancement() -> None:
             )
 
 
+def _cloud(kind: str, seed: int) -> Floats:
+    rows, variables = (150, 300, 1000)[seed % 3], 2 + seed % 7
+    data = gaussian_cloud(rows, variables, seed, correlated=seed % 2 == 0)
+    if kind == "uniform":
+        return np.random.default_rng(seed).random(data.shape)
+    if kind == "log-normal":
+        return np.asarray(np.exp(data / data.std(axis=0) / 2))
+    return with_noise(data, 3 * variables * (kind == "Gaussian with noise"), seed)
+
+
 def _clouds() -> None:
-    print(f"One Gaussian cloud. It should not become crisp, which is a gain of {CRISP_GAIN:g}")
-    for size, shape in SHAPES.items():
-        gains = []
-        for seed in range(1000, 1020):
-            data = gaussian_cloud((150, 300, 1000)[seed % 3], 2 + seed % 7, seed, correlated=seed % 2 == 0)
-            som = somlens.train(data, shape=shape)
-            gains.append(crispness(enhance(som, EnhanceSettings()).som) / crispness(som))
-        crisp = sum(gain >= CRISP_GAIN for gain in gains)
+    print(f"One cloud, on both sizes of map. It should not become crisp, which is a gain of {CRISP_GAIN:g}")
+    for kind in ("Gaussian", "Gaussian with noise", "uniform", "log-normal"):
+        maps = [
+            somlens.train(_cloud(kind, seed), shape=s) for seed in range(3000, 3020) for s in SHAPES.values()
+        ]
+        gains = np.array([crispness(enhance(som, EnhanceSettings()).som) / crispness(som) for som in maps])
         print(
-            f"  {size:8} crisp in {crisp} of {len(gains)}; median {np.median(gains):.1f}, most {max(gains):.1f}"
+            f"  {kind:20}of {len(gains)}, {np.sum(gains >= CRISP_GAIN)} crisp and"
+            f" {np.sum(gains >= FAIR_GAIN)} over {FAIR_GAIN:g}; median {np.median(gains):.1f}"
         )
 
 
@@ -142,7 +151,7 @@ def _above_line(som: Som) -> Floats:
 
 
 def _noise() -> None:
-    shares = (width.DEFAULT_SHARE, 0.2, 0.3, 0.4, 0.5, 0.6)
+    shares = (width.DEFAULT_SHARE, 0.2, 0.25, 0.3, 0.4, 0.6)
     print("Variables against noise. Targets: AUC at least 0.9 at the default σ, noise under the line 90%")
     print(f"  {'':10}real above, noise under; mean AUC where I is {shares} of its limit")
     for name, maps in _noisy_maps():
@@ -151,7 +160,7 @@ def _noise() -> None:
         aucs = [
             np.mean([auc(_variable_losses(som, share)[0], real) for som, real in maps]) for share in shares
         ]
-        print(f"  {name:10}{real_above:10.0%}, {1 - noise_above:11.0%};", *(f"{each:.2f}" for each in aucs))
+        print(f"  {name:10}{real_above:10.0%}, {1 - noise_above:11.0%};", *(f"{each:.3f}" for each in aucs))
     for name, table in real_tables():
         above_line = _above_line(somlens.train(table))
         print(f"  {name} as it is: {above_line.sum():.0f} of {len(above_line)} variables above the line")

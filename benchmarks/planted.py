@@ -16,7 +16,7 @@ SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 def planted_clusters(
     rows: int, real: int, clusters: int, seed: int, apart: float = 6.0, uneven: bool = False
 ) -> tuple[Floats, Ints]:
-    """Round Gaussian clusters whose two closest centres are `apart` deviations apart, and each row's class."""
+    """Round Gaussian clusters, the closest two `apart` deviations apart, and each row's class."""
     random = np.random.default_rng(seed)
     if clusters <= real:
         corners = np.linalg.qr(random.normal(size=(real, clusters)))[0].T
@@ -58,7 +58,7 @@ def gaussian_cloud(rows: int, variables: int, seed: int, correlated: bool = True
 
 
 def real_tables() -> Iterator[tuple[str, Table]]:
-    """The examples, and the seeds where that table is at hand. The first class column is the one to judge by."""
+    """The examples, and the seeds if they are at hand. Judge by the first class column."""
     for name in ("votes", "iris", "wine", "penguins"):
         yield name, somlens.read_table(example_path(name))
     if (SHARED_DATA / "seeds.csv").exists():

@@ -78,7 +78,7 @@ class Response:
 
     @lazy
     def gain(self) -> float:
-        """What `closeness` has been multiplied by. A steep response is sharpened later, keeping ties exact."""
+        """What `closeness` is multiplied by. A steep response is sharpened later, keeping ties exact."""
         return self.sharpness if self.reach < _SAFE_LOGIT else 1.0
 
     @lazy

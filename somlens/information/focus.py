@@ -1,19 +1,23 @@
 """The default number of variables to focus on."""
 
-import math
-
 import numpy as np
 
-from somlens.base.arrays import Floats, Ints, norms
-from somlens.base.progress import checkpoint, stage
+from somlens.base.arrays import Floats, Ints
+from somlens.base.progress import stage
+from somlens.information.dependence import related_to_others
 from somlens.information.enhance_settings import EnhanceSettings
 from somlens.information.loss import Network
 from somlens.information.retraining import CRISP_GAIN, retrain
+from somlens.maps.cloud import Cloud
+from somlens.maps.matching import match
 from somlens.maps.som import Som
 
 _CLEAR_DROP = 0.8  # of a variable's enhanced information over that of the one before it
+_MOST_TESTED = 100
 _MOST_TRIALS = 24
-_NEARLY = 0.7
+_GROUPED_GAIN = 3.5  # from here on a map shows groups, which a narrower focus must not lose
+_LEAST_KEPT = 0.75  # of the variance which that map explains
+_NEARLY = 0.85
 
 
 def suggested_count(som: Som, network: Network, enhanced: Floats, order: Ints, sigma: float) -> int:
@@ -26,34 +30,41 @@ def suggested_count(som: Som, network: Network, enhanced: Floats, order: Ints, s
     # One variable alone is crisp too easily, and seldom tells more than two groups apart.
     counts = np.unique(np.geomspace(min(2, most), most, _MOST_TRIALS).round().astype(int))[::-1].tolist()
     gains: dict[int, float] = {}
-    for trial, count in enumerate(counts):
-        with stage(start=trial / len(counts), end=(trial + 1) / len(counts)):
-            gains[count] = retrain(som, order[:count], EnhanceSettings.alpha, sigma).gain
-        if gains[count] >= CRISP_GAIN:
+    least_explained = -np.inf
+    for index, count in enumerate(counts):
+        with stage(start=index / len(counts), end=(index + 0.9) / len(counts)):
+            trial = retrain(som, order[:count], EnhanceSettings.alpha, sigma)
+        with stage(start=(index + 0.9) / len(counts), end=(index + 1) / len(counts)):
+            explained = _explained(network.cloud, trial.som)
+        if explained < least_explained:
+            break
+        if trial.gain >= CRISP_GAIN:
             return int(count)
+        gains[count] = trial.gain
+        if trial.gain >= _GROUPED_GAIN:
+            least_explained = max(least_explained, _LEAST_KEPT * explained)
     return max(count for count, gain in gains.items() if gain >= _NEARLY * max(gains.values()))
 
 
-def _before_noise(network: Network, scores: Floats, order: Ints) -> int:
-    """Noise starts after the steepest drop in the scores, at the first variable related to no other."""
-    if len(scores) == 1 or scores[0] <= 0:
-        return len(scores)
-    floored = np.maximum(scores, 1e-9 * scores[0])
-    ratios = floored[1:] / floored[:-1]
-    if ratios.min() > _CLEAR_DROP:
-        return len(scores)
+def _explained(cloud: Cloud, som: Som) -> float:
+    """How much nearer the rows are to their best units than to their mean, in squared steps of the cloud."""
+    mean = cloud.means(cloud.features.sum(axis=0, keepdims=True), fallback=som.weights[:1])
+    total, left = match(cloud, mean).errors, match(cloud, som.weights, som.emphasis).errors
+    return float(np.mean(np.square(total / cloud.scale) - np.square(left / cloud.scale)))
 
-    cloud = network.cloud
-    present = cloud.features[:, cloud.presence_columns]
-    values = cloud.features[:, : cloud.width]
-    centred = ((values - values.sum(axis=0) / np.maximum(present.sum(axis=0), 1)) * present).T
-    directions = centred / np.maximum(norms(centred), 1e-300)[:, None]
-    # Shuffled columns would pass this correlation, in any one of all their pairs, about 1 time in 100.
-    chance = math.sqrt(2 * math.log(20 * cloud.width**2) / len(cloud))
-    for count in range(int(ratios.argmin()) + 1, len(scores)):
-        checkpoint()
-        own = network.components[order[count]]
-        correlations = np.delete(directions @ directions[own].T, own, axis=0)
-        if np.abs(correlations).max() < chance:
-            return count
-    return len(scores)
+
+def _before_noise(network: Network, scores: Floats, order: Ints) -> int:
+    """Where the ranking turns from variables that are related to others to variables that are not.
+
+    A variable can hold groups all by itself, so those above a clear drop in the scores count too.
+    """
+    floored = np.maximum(scores, 1e-12)
+    ratios = floored[1:] / floored[:-1]
+    above_drop = int(ratios.argmin()) + 1 if ratios.min(initial=1) < _CLEAR_DROP else 0
+    related = related_to_others(network.cloud, [network.components[t] for t in order[:_MOST_TESTED]])
+    ends = np.flatnonzero(related)[1:][::-1]  # it takes two to be related; the later of equal ends wins
+    lead = np.cumsum(np.where(related, 1, -1))
+    turn = int(ends[lead[ends].argmax()]) + 1 if len(ends) else 0
+    if turn == _MOST_TESTED:
+        return len(order)
+    return max(turn, above_drop) or len(order)

@@ -39,7 +39,9 @@ def rank(som: Som, alpha: float = EnhanceSettings.alpha, known: Ranking | None =
     if known:
         with stage(_LABEL):
             return Ranking(alpha, known.sigma, *_scores(network, alpha, known.sigma), known.suggested)
-    with stage(_LABEL, end=0.05):
+    with stage(_LABEL, end=0.01):
+        _ = network.limit  # a pass of its own over the rows, which σ needs
+    with stage(_LABEL, 0.01, 0.05):
         sigma = network.default_sigma
     with stage(_LABEL, 0.05, 0.15):
         enhanced, order, relative = _scores(network, EnhanceSettings.alpha, sigma)

@@ -15,7 +15,8 @@ from somlens.maps.som import Som
 # Rows in groups make the map this many times crisper within MOST_STEPS; one cloud takes far longer.
 CRISP_GAIN = 9.0
 MOST_STEPS = 30
-GENTLE_STEPS = 10  # for a map that does not become crisp
+FAIR_GAIN = 7.0  # overlapping groups get this far, and one cloud seldom does
+GENTLE_STEPS = 10  # for a map that does neither
 _BOUNDARY_SHARE = 0.2
 
 
@@ -43,7 +44,7 @@ def crispness(som: Som) -> float:
 def retrain(som: Som, focus: Ints, alpha: float, sigma: float, steps: int | None = None) -> Retrained:
     """Take `steps` steps with these variables in focus, or else stop as soon as the map is crisp.
 
-    Going on from there only merges groups. A map that does not get there is kept as it was after a few steps.
+    Going on from there only merges groups. A map that gains little is kept as it was after a few steps.
     """
     emphasis = read_only(np.where(np.isin(som.groups, focus), alpha**2, alpha**-2))
     states = _descent(Response(working_sample(som), som.weights, sigma, emphasis))
@@ -56,7 +57,7 @@ def retrain(som: Som, focus: Ints, alpha: float, sigma: float, steps: int | None
         current = Retrained(moved, read_only(np.array(energies)), crispness(moved) / plain)
         if step == (steps or GENTLE_STEPS):
             kept = current
-        if steps is None and current.gain >= CRISP_GAIN:
+        if steps is None and current.gain >= (FAIR_GAIN if step == last else CRISP_GAIN):
             kept = current
             break
         # The gain grows more slowly as it goes, so one that is behind this pace will not get there.

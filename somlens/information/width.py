@@ -12,7 +12,7 @@ from somlens.maps.cloud import Cloud
 from somlens.maps.matching import best_units
 
 DEFAULT_SHARE = 0.1
-UNRELIABLE_SHARE = 0.3  # above this, noise starts to outrank real variables
+UNRELIABLE_SHARE = 0.2  # above this, noise starts to outrank real variables
 _SAMPLE_ROWS = 3_000
 
 
