@@ -1,4 +1,4 @@
-"""The functions that scripts call."""
+"""The methods one at a time: reading, training, information loss, enhancement and clusters."""
 
 from typing import Any
 
@@ -7,6 +7,11 @@ from numpy.typing import ArrayLike
 
 from somlens.base.arrays import Floats, Ints
 from somlens.base.errors import SomlensError
+from somlens.clusters import grouping
+from somlens.clusters.settings import ClusterSettings
+from somlens.examples import example_path
+from somlens.information import enhancement
+from somlens.information.enhance_settings import EnhanceSettings
 from somlens.information.loss import InformationLoss, Network
 from somlens.information.settings import LossSettings
 from somlens.maps.cloud import Cloud
@@ -15,7 +20,7 @@ from somlens.maps.som import Som
 from somlens.maps.training import train_table
 from somlens.tables.read import as_table, read_table
 
-__all__ = ["information_loss", "read_table", "train"]
+__all__ = ["cluster", "enhance", "example_path", "information_loss", "read_table", "train"]
 
 
 def train(table: Any, **settings: Any) -> Som:
@@ -46,6 +51,25 @@ def information_loss(
     if np.isnan(units).any():
         raise SomlensError("The weights must not have missing values.")
     return Network(Cloud.of(rows), units, _groups(groups, rows)).losses(sigma, epsilon)
+
+
+def enhance(som: Som, **settings: Any) -> enhancement.Enhancement:
+    """Retrain a map with its most informative variables in focus.
+
+    The settings are `alpha`, `count`, `focus` (names of variables) and `steps`.
+    """
+    return enhancement.enhance(_map(som), EnhanceSettings.of(**settings))
+
+
+def cluster(som: Som, **settings: Any) -> grouping.Clusters:
+    """Divide a map into clusters, and test the rows for gaps. The settings are `algorithm` and `clusters`."""
+    return grouping.cluster(_map(som), ClusterSettings.of(**settings))
+
+
+def _map(som: object) -> Som:
+    if not isinstance(som, Som):
+        raise SomlensError(f"A map from somlens.train is needed here, not a {type(som).__name__}.")
+    return som
 
 
 def _matrix(values: ArrayLike, name: str) -> Floats:
