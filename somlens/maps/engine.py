@@ -1,6 +1,8 @@
 """The one place that knows MiniSom: its layout, its online updates, and a blocked form of its batch epoch."""
 
+import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,39 @@ def minisom_layout(lattice: Lattice) -> Ints:
     """
     units = np.arange(lattice.size).reshape(lattice.rows, lattice.columns).T
     return units[::-1] if lattice.hexagonal and lattice.rows % 2 == 0 else units
+
+
+def stock_minisom(lattice: Lattice, weights: Floats, radius: float, factors: Floats | None) -> MiniSom:
+    """With `factors`, it gets a distance that knows emphasis and missing cells, which its own does not."""
+    minisom = MiniSom(
+        lattice.columns,
+        lattice.rows,
+        weights.shape[1],
+        sigma=min(radius, math.sqrt(lattice.rows**2 + lattice.columns**2)),  # it warns about a larger one
+        topology=lattice.kind,
+        activation_distance="euclidean" if factors is None else partial(weighted_distance, factors),
+        random_seed=0,
+    )
+    minisom.get_weights()[...] = weights[minisom_layout(lattice)]
+    return minisom
+
+
+def weighted_distance(factors: Floats, row: Floats, weights: Floats) -> Any:
+    """Users' pickles refer to this function, so it must keep its name and place."""
+    stretch = np.sqrt(factors)
+    return np.sqrt(_masked_distance(row * stretch, weights * stretch))
+
+
+def known_emphasis(minisom: MiniSom) -> Floats | float | None:
+    """Each variable's factor in a MiniSom's distance, or None if that may not be Euclidean at all."""
+    distance = minisom._activation_distance
+    if isinstance(distance, partial) and distance.func is weighted_distance:
+        return np.array(distance.args[0]) if (distance.args[0] != 1).any() else 1.0
+    return 1.0 if getattr(distance, "__func__", None) is MiniSom._euclidean_distance else None
+
+
+def is_minisom(value: object) -> bool:
+    return isinstance(value, MiniSom)
 
 
 class Engine(MiniSom):  # type: ignore[misc]

@@ -1,12 +1,14 @@
 """A trained map, and what can be read off it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from somlens.base.arrays import Floats, Ints, norms, read_only
 from somlens.base.lazy import lazy
 from somlens.maps.cloud import Cloud
+from somlens.maps.engine import stock_minisom
 from somlens.maps.lattice import Lattice
 from somlens.maps.matching import Matches, match
 from somlens.maps.settings import MapSettings
@@ -126,3 +128,14 @@ class Som:
     def topographic_error(self) -> float:
         """The share of rows whose two best units are not neighbours."""
         return float(np.mean(~self.lattice.adjacent(self.matches.best, self.matches.second)))
+
+    def to_minisom(self) -> Any:
+        """A MiniSom with a copy of the weights, whose `winner` for a row of `data` is that row's best unit.
+
+        Its [x, y] is our column and row. On a hexagonal map with an even number of rows, x counts from the
+        right, which keeps the neighbours.
+        """
+        factors = np.ones(self.cloud.width) * self.emphasis
+        plain = (factors == 1).all() and not len(self.cloud.gappy)
+        radius = self.settings.final_radius if self.settings else 1.0
+        return stock_minisom(self.lattice, self.weights, radius, None if plain else factors)

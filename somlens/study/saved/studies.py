@@ -127,8 +127,9 @@ def _adopted_in(record: Record, enhanced: Sequence[Enhanced]) -> Enhanced | None
 def _selection_document(selection: Selection, soms: Sequence[Som]) -> Document:
     """Units mean nothing without their map, so one made on a map that has gone keeps only its rows."""
     document = {"name": selection.name, "rows": integers(selection.rows), "map": None, "units": None}
-    if selection.som is not None and selection.som in soms:
-        return {**document, "map": soms.index(selection.som), "units": integers(selection.units)}
+    for index, som in enumerate(soms):
+        if selection.som and selection.som.weights is som.weights:
+            return {**document, "map": index, "units": integers(selection.units)}
     return document
 
 
