@@ -24,7 +24,7 @@ Maker = Callable[[Generator, int, int], Floats]
 WIDTHS = (1, 2, 5, 16, 50)
 CLOUD_SIZES = (50, 150, 500, 2_000, 20_000)
 PLANTED_SIZES = (100, 300, 2_000, 20_000)
-FIRST_SEED = 1_000
+FIRST_SEED = 5_000
 REPEATS = 2
 ROW_ORDERS = 30
 MAPS = 30
@@ -98,6 +98,7 @@ CLOUDS: dict[str, Maker] = {
     "rounded, with a ceiling": lambda *args: np.minimum(np.round(4 * one_factor(*args)), 3),
     "with yes/no and one-hot columns": with_categories,
     "skewed, 20% missing": partial(with_missing, skewed, 0.2),
+    "Cauchy": lambda random, *shape: random.standard_cauchy(shape),
 }
 GROUPS: dict[str, Maker] = {
     "planted, 6 deviations apart": planted,

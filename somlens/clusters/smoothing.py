@@ -61,7 +61,8 @@ def _reined_in(values: Floats) -> Floats:
     low, high = np.sort(values)[[outer, -1 - outer]]
     span = high - low + _TINY
     fenced = np.clip(values, low - span, high + span)
-    return np.asarray(fenced + np.arcsinh(8 * (values - fenced) / span) * span / 8)
+    # A sharper bend would heap a heavy tail up into a second peak.
+    return np.asarray(fenced + np.arcsinh((values - fenced) / span) * span)
 
 
 def _merged_categories(data: Floats) -> Floats:

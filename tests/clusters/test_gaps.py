@@ -77,3 +77,8 @@ def test_importing_the_results_loads_no_heavy_library():
     heavy = {"sklearn", "scipy.cluster", "scipy.optimize"}
     code = f"import sys, somlens.clusters.stability; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_pulling_in_a_heavy_tail_makes_no_second_peak(seed):
+    assert not gaps_in(np.random.default_rng(seed).standard_cauchy((4_000, 3))).supported
