@@ -41,8 +41,10 @@ class Network:
 
     @lazy
     def default_sigma(self) -> float:
-        with stage("Choosing σ"):
-            return width.sigma_for(self.cloud, self.weights, width.DEFAULT_SHARE * self.limit)
+        with stage("Choosing σ", end=0.1):
+            information = width.DEFAULT_SHARE * self.limit
+        with stage("Choosing σ", start=0.1):
+            return width.sigma_for(self.cloud, self.weights, information)
 
     @lazy
     def least_reliable_sigma(self) -> float:
@@ -102,6 +104,11 @@ class InformationLoss:
     def rows(self) -> Floats:
         """(S,)"""
         return read_only(self._net_rows + self.shared)
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether the row losses have been computed."""
+        return "_net_rows" in vars(self)
 
     @lazy
     def joint(self) -> Floats:

@@ -67,12 +67,31 @@ class Lattice:
         gap = self.positions[first] - self.positions[second]
         return np.asarray(np.abs(np.square(gap).sum(axis=-1) - 1) < 1e-6)
 
+    def units_at(self, x: Floats, y: Floats) -> Ints:
+        """The unit whose cell holds each point, or −1. A row of x and a column of y give a whole picture."""
+        across, down, units = [], [], []
+        for parity in (0, 1):  # the nearest cell is in the nearest even row or the nearest odd one
+            shift = 0.5 * parity * self.hexagonal
+            row, column = 2 * np.round((y / self.row_spacing - parity) / 2) + parity, np.round(x - shift)
+            across.append(np.square(x - shift - column))
+            down.append(np.square(y - row * self.row_spacing))
+            first = np.where((row >= 0) & (row < self.rows), row * self.columns, -self.size)
+            along = np.where((column >= 0) & (column < self.columns), column, -self.size)
+            units.append(first.astype(np.int32) + along.astype(np.int32))
+        return np.maximum(np.where(across[0] - across[1] <= down[1] - down[0], units[0], units[1]), -1)
+
     def unit_at(self, x: float, y: float) -> int | None:
-        """The unit whose cell holds this point."""
-        offsets = np.array([x, y]) - self.positions
-        unit = int(np.square(offsets).sum(axis=1).argmin())
-        towards_sides = (self.corners + np.roll(self.corners, 1, axis=0)) / 2
-        return unit if (towards_sides @ offsets[unit] <= 0.25 + 1e-9).all() else None
+        unit = int(self.units_at(np.array(x), np.array(y)))
+        return unit if unit >= 0 else None
+
+    def units_inside(self, outline: Floats) -> Ints:
+        """The units whose positions a closed (n, 2) outline goes round."""
+        x, y = self.positions.T
+        inside = np.zeros(self.size, dtype=bool)
+        for (x0, y0), (x1, y1) in zip(outline.tolist(), np.roll(outline, 1, axis=0).tolist(), strict=True):
+            if y0 != y1:
+                inside ^= ((y0 > y) != (y1 > y)) & (x < x0 + (y - y0) * (x1 - x0) / (y1 - y0))
+        return np.flatnonzero(inside)
 
     def shared_sides(self, edges: Ints) -> Floats:
         """(n, 2, 2): the ends of the side that each pair of neighbours shares."""

@@ -24,11 +24,18 @@ class Arrangement:
 def arrange(page: Page, width: float, screen_height: float | None = None) -> Arrangement:
     """With a `screen_height`, the sections grow until the first line of each fills the screen."""
     stretch = 1.0
-    if screen_height and page.fills_screen:
+    if screen_height and page.fills_screen and page.slots:
         stacks = [(len(section.stacks[0]), section) for section in page.sections if section.stacks]
         fixed = sum(HEADING * bool(section.heading) + GAP * depth for depth, section in stacks)
         stretch = (screen_height - fixed) / sum(section.height * depth for depth, section in stacks)
         stretch = min(max(stretch, 0.9), 4.0 if len(page.slots) > 1 else math.inf)
+    elif (
+        not screen_height and len(page.sections) == 1 and not any(slot.width for slot in page.slots.values())
+    ):
+        # A figure of a few maps makes them as large as its width allows.
+        (section,) = page.sections
+        each = width / len(section.stacks) - _MAP_MARGINS[0]
+        stretch = min(max((each / _aspect(section.stacks[0][0]) + _MAP_MARGINS[1]) / section.height, 1), 3)
 
     boxes, headings, top = {}, [], 0.0
     for section in page.sections:
@@ -49,12 +56,15 @@ def arrange(page: Page, width: float, screen_height: float | None = None) -> Arr
     return Arrangement(boxes, headings, top - GAP)
 
 
+def _aspect(slot: Slot) -> float:
+    left, top, right, bottom = slot.analysis.som.lattice.bounds
+    return min((right - left) / (bottom - top), 1.25)
+
+
 def _natural_width(slot: Slot, height: float) -> float:
     if slot.width:
         return slot.width
-    left, top, right, bottom = slot.analysis.som.lattice.bounds
-    aspect = min((right - left) / (bottom - top), 1.25)
-    return max((height - _MAP_MARGINS[1]) * aspect + _MAP_MARGINS[0], _LEAST_MAP_WIDTH) + GAP
+    return max((height - _MAP_MARGINS[1]) * _aspect(slot) + _MAP_MARGINS[0], _LEAST_MAP_WIDTH) + GAP
 
 
 def _lines(section: Section, width: float, height: float) -> list[list[tuple[Sequence[Slot], float]]]:
@@ -82,9 +92,17 @@ def _lines(section: Section, width: float, height: float) -> list[list[tuple[Seq
         if lines[-1] and sum(least[each] for each in [*lines[-1], index]) * squeeze > width:
             lines.append([])
         lines[-1].append(index)
+    if len(lines) > 1 and len(lines[-1]) == 1 and len(lines[-2]) > 2 and not section.stacks[0][1:]:
+        lines[-1].insert(0, lines[-2].pop())  # one panel would be stretched across the page
 
     result = []
     for line in lines:
+        if sum(widths[index] for index in line) > width:
+            # Maps give up what stretching gave them before the charts are squeezed.
+            extra = sum(widths[index] - least[index] for index in line)
+            kept = max(0, width - sum(least[index] for index in line)) / extra if extra else 0
+            for index in line:
+                widths[index] = least[index] + kept * (widths[index] - least[index])
         spare = width - sum(widths[index] for index in line)
         # Charts use spare width better than maps, whose shape is fixed.
         takers = [index for index in line if stacks[index][0].width and spare > 0] or line

@@ -135,7 +135,8 @@ def _colour_bar(bar: ColourBar, box: Box, tick_width: float, measure: Measure) -
     label = elided(bar.axis.label, bottom - top + 0.8, measure)
     return [
         Gradient(box, bar.colours),
-        Lines(np.array([[[right, y], [right + 0.15, y]] for y, _ in ticks]), "muted"),
+        # Outside the bar, a tick would read as a minus sign.
+        Lines(np.array([[[right - 0.25, y], [right, y]] for y, _ in ticks]), "paper"),
         *(Text(right + 0.25, y, text, "left", size=SMALL) for y, text in ticks),
         _axis_label(right + 0.25 + tick_width + _LINE / 2, (top + bottom) / 2, label, upright=True),
     ]

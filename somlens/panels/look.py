@@ -52,10 +52,11 @@ def coloured_map(
     if not low < high:
         low, high = readable_limits(warped)
     axis = number_axis(low, high, unit)
+    ends = np.array([axis.start, axis.end])
+    ends = replace(variable, centre=(0.0,), spread=1.0).original(ends) if variable else ends
     if yes_no and not look.limits:
         axis = Axis(low, high, [(low, "no"), (high, "yes")])
     elif variable and variable.transform != "none" and low < high:
-        ends = replace(variable, centre=(0.0,), spread=1.0).original(np.array([low, high]))
         ticks = np.array(round_values(*ends))
         axis = Axis(low, high, list(zip(warp(ticks).tolist(), map(number, ticks), strict=True)), unit)
     slack = 1e-6 * (axis.end - axis.start)
@@ -65,7 +66,13 @@ def coloured_map(
     by_unit = values[: som.lattice.size]
     about.setdefault("numbers", lambda: unit_frame(som, value=by_unit))
     marks = [Cells(cells or tiling(som.lattice), colours), *overlays(som, look, colours)]
-    return Panel(marks=marks, som=som, values=by_unit, bar=ColourBar(look.ramp(family), axis), **about)
+    return Panel(
+        marks=marks,
+        som=som,
+        values=by_unit,
+        bar=ColourBar(look.ramp(family), axis, (float(ends[0]), float(ends[1]))),
+        **about,
+    )
 
 
 def unit_frame(som: Som, **columns: Any) -> pd.DataFrame:

@@ -54,6 +54,10 @@ def selecting(rows: Ints) -> Change:
     return lambda study: replace(study, selection=Selection(np.sort(rows)))
 
 
+def _information(loss: InformationLoss) -> str:
+    return f"I = {number(loss.information)} nats at σ {number(loss.sigma)}"
+
+
 def unit_loss(analysis: Analysis, at: At, look: Look) -> Panel:
     return coloured_map(
         analysis.som,
@@ -62,6 +66,7 @@ def unit_loss(analysis: Analysis, at: At, look: Look) -> Panel:
         "losses",
         unit=at.unit.removeprefix("net "),
         caption=at.caption,
+        status=_information(at.losses(analysis)),
         help="Information lost when a unit is deleted. A dark band alone is no proof of a boundary.",
     )
 
@@ -77,6 +82,7 @@ def joint_loss(analysis: Analysis, index: int, at: At, shared_scale: bool, look:
         unit=at.unit,
         limits=readable_limits(loss.read("joint", at.reading)) if shared_scale else None,
         caption=f"joint, {at.caption}",
+        status=_information(loss),
         help=f"Joint loss: the information lost when “{name}” is deleted, and then each unit.",
     )
 

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from somlens.base.arrays import Floats
+from somlens.base.arrays import Floats, Ints
 from somlens.base.lazy import lazy
 from somlens.maps.lattice import Lattice
 
@@ -31,11 +31,23 @@ class Tiling:
     @lazy
     def polygons(self) -> Floats:
         """(cells, corners, 2)"""
-        positions, corners = self.lattice.positions, self.lattice.corners
+        return self._centres[:, None] + self.lattice.corners / (1 + self.with_edges)
+
+    def cells_at(self, x: Floats, y: Floats) -> Ints:
+        """As `Lattice.units_at`. The small cells lie on a lattice of half the spacing."""
         if not self.with_edges:
-            return positions[:, None] + corners
-        centres = np.vstack([positions, positions[self.lattice.edges].mean(axis=1), self.gaps + 0.5])
-        return centres[:, None] + corners / 2
+            return self.lattice.units_at(x, y)
+        fine = Lattice(2 * self.lattice.rows, 2 * self.lattice.columns, self.lattice.kind)
+        cells = np.full(fine.size + 1, -1, dtype=np.int32)
+        cells[fine.units_at(*(2 * self._centres.T))] = np.arange(len(self._centres))
+        return cells[fine.units_at(2 * x, 2 * y)]
+
+    @lazy
+    def _centres(self) -> Floats:
+        positions = self.lattice.positions
+        if not self.with_edges:
+            return positions
+        return np.vstack([positions, positions[self.lattice.edges].mean(axis=1), self.gaps + 0.5])
 
     @property
     def gaps(self) -> Floats:

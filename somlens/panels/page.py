@@ -59,6 +59,7 @@ class Page:
     sections: Sequence[Section]
     notice: str = ""  # a finding that the reader must not miss
     wants: Sequence[Task[Any]] = ()  # slow results that the page will show once they exist
+    reassuring: bool = False  # the notice is good news
     fills_screen: bool = True  # its sections stretch to share the window's height
 
     @lazy

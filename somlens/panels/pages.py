@@ -16,7 +16,7 @@ from somlens.study.analysis import Analysis, Task
 from somlens.study.findings import gap_verdict
 from somlens.study.study import Study
 
-TALL, SHORT = 21.0, 13.0  # heights of panels, in ems
+TALL, SHORT = 20.0, 13.5  # heights of panels, in ems
 _OVERVIEW_VARIABLES = 16
 _STRIP_STEPS = 6
 _ENHANCED_PLANES = 4
@@ -50,7 +50,7 @@ class _Plan:
     def page(self, sections: list[Section], *, verdict: bool = False, fills_screen: bool = True) -> Page:
         gaps = self.want(measures.gaps(self.study.plain)) if verdict else None
         notice = gap_verdict(gaps) if gaps and not gaps.supported else ""
-        return Page(sections, notice, self.wants[::-1], fills_screen)
+        return Page(sections, notice, self.wants, fills_screen=fills_screen)
 
     def variable_pairs(self, most: int | None = None) -> list[list[Slot]]:
         """Each variable's plane and joint loss map, in the chosen order."""
@@ -224,7 +224,7 @@ def cluster_page(study: Study) -> Page:
         [Section.of("", top, TALL), Section("", [small, [large]], 26 / len(small))], verdict=True
     )
     gaps = measures.gaps(study.plain).peek()
-    return replace(page, notice=gap_verdict(gaps) if gaps else "")
+    return replace(page, notice=gap_verdict(gaps), reassuring=gaps.supported) if gaps else page
 
 
 def quality_page(study: Study) -> Page:

@@ -29,6 +29,7 @@ class Axis:
 class ColourBar:
     colours: Colours
     axis: Axis
+    ends: tuple[float, float]  # in the units that the user sees
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,7 @@ class Panel:
     marks: Sequence[Mark | Fitted]
     numbers: Callable[[], pd.DataFrame]
     caption: str = ""  # says which settings it was computed for
+    status: str = ""  # a figure to show beside the controls
     x: Axis = Axis()
     y: Axis = Axis(1.0, 0.0)
     som: Som | None = None  # a map has this in place of axes
@@ -58,6 +60,7 @@ class Panel:
     click: Change | None = None  # what a click anywhere on it does
     title: str = ""  # its slot fills in these three
     key: str = ""
+    forming: bool = False  # its map is still in training
     preview: str = ""  # set if it shows a sample of the rows
 
     @property

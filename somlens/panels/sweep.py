@@ -27,6 +27,7 @@ def step(analysis: Analysis, build: Callable[..., Panel], at: At, *args: Any) ->
         help=f"{panel.help} Click to set the sliders to this σ and ε.",
         spots=panel.spots and replace(panel.spots, choose=None, describe=_first_line(panel.spots.describe)),
         legend=(),
+        status="",
         click=lambda study: study.with_settings(sigma=at.sigma, epsilon=at.epsilon),
     )
 
@@ -56,7 +57,7 @@ def ranks(analysis: Analysis, default_sigma: float, epsilon: float, palette: str
         return "\n".join([f"σ {number(sigmas[at])}", *(f"{n}. {name}" for n, name in enumerate(best, 1))])
 
     return Panel(
-        help="Each variable's rank by loss. Trust what holds from the dashed default σ upwards. Click to set σ.",
+        help="Ranks by variable loss. Trust what holds from the dashed default σ upwards. Click to set σ.",
         caption=f"ε {epsilon:.6g}",
         marks=[
             Lines(paths[rest], "faint"),

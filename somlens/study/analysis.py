@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from threading import Lock
+from threading import RLock
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 import numpy as np
@@ -25,7 +25,7 @@ _LEAST_PREVIEW_ROWS = 100
 class Analysis:
     som: Som
     _results: dict[str, dict[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
-    _locks: dict[str, Lock] = field(default_factory=dict, init=False, repr=False)
+    _locks: dict[str, RLock] = field(default_factory=dict, init=False, repr=False)
 
     @lazy
     def network(self) -> Network:
@@ -83,7 +83,7 @@ class Task(Generic[T]):
     def get(self) -> T:
         if (result := self.peek()) is not None:
             return result
-        lock = self.analysis._locks.setdefault(self.name, Lock())
+        lock = self.analysis._locks.setdefault(self.name, RLock())
         while not lock.acquire(timeout=0.02):
             checkpoint()
         try:

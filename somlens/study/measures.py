@@ -17,6 +17,7 @@ from somlens.information.enhancement import Enhancement, enhance
 from somlens.information.loss import InformationLoss
 from somlens.information.noise import NoiseReference, noise_reference
 from somlens.information.ranking import Ranking, rank
+from somlens.information.settings import LossSettings
 from somlens.study.analysis import Analysis, Task, measure
 from somlens.tables.table import cell_text
 
@@ -108,9 +109,26 @@ def noise(analysis: Analysis) -> NoiseReference:
     return noise_reference(analysis.som)
 
 
+def noise_variables(analysis: Analysis, settings: LossSettings) -> list[str]:
+    """The names of the variables that score no more than a shuffled column would."""
+    with stage(end=0.5):
+        reference = noise(analysis).get()
+    with stage(start=0.5):
+        loss = losses(analysis, settings.sigma or analysis.network.default_sigma, settings.epsilon).get()
+        under = loss.net("variables") <= reference.line(loss.sigma, loss.epsilon)
+    return [analysis.som.prepared.variables[index].name for index in np.flatnonzero(under)]
+
+
 @measure
 def ranking(analysis: Analysis, alpha: float) -> Ranking:
-    return rank(analysis.som, alpha)
+    usual = EnhanceSettings.alpha
+    if alpha == usual:
+        return rank(analysis.som)
+    # The search for n is done once, at the usual α.
+    with stage(end=0.7):
+        known = ranking(analysis, usual).get()
+    with stage(start=0.7):
+        return rank(analysis.som, alpha, known)
 
 
 @dataclass(frozen=True, eq=False)

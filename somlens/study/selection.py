@@ -28,9 +28,22 @@ class Selection:
     def __bool__(self) -> bool:
         return bool(len(self.rows) or len(self.units))
 
+    def joined(self, other: "Selection", *, toggle: bool) -> "Selection":
+        """Both together or, to `toggle`, what is in just one of them."""
+        if not self:
+            return other
+
+        def join(first: Ints, second: Ints) -> Ints:
+            counts = np.bincount(np.concatenate([first, second]))
+            return np.flatnonzero(counts == 1 if toggle else counts)
+
+        if self.som is other.som:
+            return Selection(join(self.rows, other.rows), join(self.units, other.units), self.som)
+        return Selection(join(self.rows, other.rows))
+
     def on(self, som: Som) -> Ints:
         """The units that show this selection on a map."""
-        if som is self.som:
+        if self.som and self.som.weights is som.weights:
             return self.units
         units = som.row_units[self.rows]
         return np.flatnonzero(np.bincount(units + 1)[1:])

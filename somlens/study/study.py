@@ -113,6 +113,24 @@ class Study:
         selection = Selection(self.selection.rows)
         return replace(self, trained=trained, adopted=None, enhancing=enhancing, selection=selection)
 
+    def with_reread(self, table: Table, as_read: Table | None) -> "Study":
+        """The same file, read another way. `as_read` is the last reading, before the user's own changes.
+
+        Those changes carry over to columns of the same name and kind. Choices of rows carry over, and the
+        map stays as an out-of-date one, only if the rows are the same.
+        """
+        old, columns = self.table, dict(table.columns)
+        for name in columns.keys() & old.columns.keys() & (as_read.columns.keys() if as_read else set()):
+            if as_read and old.is_numeric(name) == table.is_numeric(name):
+                mine, found = vars(old.columns[name]), vars(as_read.columns[name])
+                columns[name] = replace(columns[name], **{k: v for k, v in mine.items() if v != found[k]})
+        style = self.style if self.style.labels in columns else replace(self.style, labels=None)
+        if len(table.frame) == len(old.frame) and table.detected.sheet == old.detected.sheet:
+            return replace(self, table=replace(table, columns=columns, excluded=old.excluded), style=style)
+        return Study(
+            replace(table, columns=columns), self.training, self.loss, clustering=self.clustering, style=style
+        )
+
     def adopting(self, enhanced: Enhanced | None) -> "Study":
         """The views show this enhanced map, which must have been `warmed`, or with None the plain one."""
         return replace(self, adopted=enhanced, selection=Selection(self.selection.rows))
@@ -163,11 +181,13 @@ class Study:
         """Names where a map has room for them, and otherwise classes."""
         table = self.som.table
         roles = ("name", "class") if len(table.frame) <= _MOST_NAMED_ROWS else ("class", "name")
-        return self.style.labels or next((name for role in roles for name in table.named(role)), None)
+        if self.style.labels in table.columns:
+            return self.style.labels
+        return next((name for role in roles for name in table.named(role)), None)
 
     @property
     def class_column(self) -> str | None:
         table, chosen = self.som.table, self.style.labels
-        if chosen and table.roles[chosen] != "name":
+        if chosen and chosen in table.columns and table.columns[chosen].role != "name":
             return chosen
         return next(iter(table.named("class")), None)

@@ -11,7 +11,7 @@ class ReadSettings(Settings):
 
     encoding: str | None = option(None, "Encoding", "Such as utf-8 or cp1252.", kind=str)
     separator: str | None = option(
-        None, "Separator", "The character between cells, or the word tab or space.", kind=str
+        None, "Separator", "The character between cells, or tab, space or aligned.", kind=str
     )
     decimal: str | None = option(None, "Decimal mark", "The mark in 1.5 or 1,5.", choices=(".", ","))
     header: int | None = option(
