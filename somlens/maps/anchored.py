@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from somlens.base.arrays import Floats, Ints, read_only
+from somlens.base.arrays import Bools, Floats, Ints, read_only
 from somlens.base.blocks import over_blocks
+from somlens.base.progress import stage
 from somlens.maps.cloud import BLOCK_CELLS, Cloud
 
 
@@ -20,6 +21,20 @@ def anchored_cloud(offsets: Floats, gappy: Ints, centre: Floats, scale: float) -
 
     list(over_blocks(fill, rows, 8 * BLOCK_CELLS // width))
     return Cloud(read_only(features), gappy, centre, scale)
+
+
+def cloud_like(anchor: Cloud, data: Floats) -> Cloud:
+    """Other rows, measured from the same centre and in the same steps."""
+    offsets = np.empty(data.shape)
+
+    def fill(block: slice) -> Bools:
+        offsets[block] = anchor.inward(data[block])
+        return np.asarray(np.isnan(data[block]).any(axis=0))
+
+    with stage(end=0.5):
+        gaps = list(over_blocks(fill, len(data), 8 * BLOCK_CELLS // anchor.width))
+    with stage(start=0.5):
+        return anchored_cloud(offsets, np.flatnonzero(np.any(gaps, axis=0)), anchor.centre, anchor.scale)
 
 
 def offsets_of(cloud: Cloud) -> Floats:

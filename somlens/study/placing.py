@@ -11,7 +11,7 @@ import pandas as pd
 from somlens.base.arrays import Floats, Ints
 from somlens.base.errors import SomlensError
 from somlens.base.progress import checkpoint, each, stage
-from somlens.maps.anchored import anchored_cloud
+from somlens.maps.anchored import cloud_like
 from somlens.maps.som import Som
 from somlens.study.conforming import Conformed, conform
 from somlens.study.fit import USUAL_SHARE, poor_fits
@@ -125,17 +125,17 @@ def _as_trained(
             role = trained.columns.get(own, column).role
             cells[own] = table.frame[own]
             uses[own] = replace(column, role="passive" if role == "variable" else role)
-    return replace(table, frame=pd.DataFrame(cells), columns=uses)
+    return replace(table, frame=pd.DataFrame(cells, copy=False), columns=uses)
 
 
 def _with_rows(trained: Som, table: Table) -> Som | None:
-    prepared, cloud = apply_scaling(table, trained.prepared.variables), trained.cloud
+    with stage(end=0.5):
+        prepared = apply_scaling(table, trained.prepared.variables)
     if not len(prepared.rows):
         return None
-    gappy = np.flatnonzero(np.isnan(prepared.data.min(axis=0)))
     # Measured from the training rows' centre, so that one wild row cannot cost the others their digits.
-    anchored = anchored_cloud(cloud.inward(prepared.data), gappy, cloud.centre, cloud.scale)
-    return replace(trained, prepared=prepared, cloud=anchored)
+    with stage(start=0.5):
+        return replace(trained, prepared=prepared, cloud=cloud_like(trained.cloud, prepared.data))
 
 
 def _row_notes(table: Table, columns: Mapping[str, Conformed], places: Ints) -> Any:

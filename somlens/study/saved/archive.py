@@ -1,5 +1,6 @@
 """The container: an uncompressed zip of one JSON document and NumPy arrays, moved in small pieces."""
 
+import io
 import json
 import math
 import os
@@ -100,11 +101,14 @@ def write_archive(document: Mapping[str, Any], path: Path) -> None:
         arrays[name := f"arrays/{len(arrays)}.npy"] = value
         return name
 
+    encoder, written = json.JSONEncoder(indent=1, allow_nan=False, default=member_name), io.StringIO()
     try:
-        # With an indent the encoder is Python code, which lets other threads run.
-        text = json.dumps({"version": VERSION, **document}, indent=1, allow_nan=False, default=member_name)
+        for token in encoder.iterencode({"version": VERSION, **document}):
+            checkpoint()
+            written.write(token)
     except (TypeError, ValueError) as error:
         raise SomlensError(f"The study cannot be saved: {error}.") from None
+    text = written.getvalue()
     total = sum(array.size for array in arrays.values())
     if len(text) > MAX_DOCUMENT_BYTES or total + 2 * MAX_DOCUMENT_BYTES > MAX_STUDY_BYTES:
         raise SomlensError("The study is too large to save. Use fewer rows, columns or named selections.")
@@ -138,7 +142,7 @@ class Archive:
         with self._member(_DOCUMENT) as (member, size):
             if size > MAX_DOCUMENT_BYTES:
                 raise Unreadable(f"is too large: its {_DOCUMENT} has {_over(size, MAX_DOCUMENT_BYTES)}.")
-            document = json.loads(member.read(), parse_constant=_refuse_constant)
+            document = json.loads(member.read(), parse_constant=_refuse_constant, object_hook=_pausing)
         version = document.get("version") if isinstance(document, dict) else None
         if type(version) is not int or version < 1:
             raise SomlensError("it has no format version.")
@@ -226,6 +230,12 @@ def _array_shape(member: IO[bytes], kind: str) -> tuple[int, ...]:
     if version != (1, 0) or by_columns or dtype.str != kind or min(shape, default=0) < 0:
         raise SomlensError(f"it is not an array of {kind} in row order.")
     return shape
+
+
+def _pausing(parsed: dict[str, Any]) -> dict[str, Any]:
+    """Without a call back into Python, the parser would hold up other threads until it had finished."""
+    checkpoint()
+    return parsed
 
 
 def _refuse_constant(word: str) -> NoReturn:

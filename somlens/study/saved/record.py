@@ -56,6 +56,7 @@ class Record:
             raise SomlensError(f"{self.place}{key}: {str(error).removesuffix('.')}.") from None
 
     def value(self, key: str, kind: type[T]) -> T:
+        checkpoint()
         value = self.values.get(key)
         if type(value) is not kind:
             self.refuse(key, "is missing" if value is None else f"is not {_WORDS[kind]}")

@@ -48,6 +48,7 @@ def _study_document(study: Study) -> Document:
         tables = list(dict.fromkeys([study.table, study.plain.som.table]))
         enhanced = [it for it in dict.fromkeys([study.adopted, study.enhanced.peek()]) if it]
         soms = [study.plain.som, *(it.analysis.som for it in enhanced)]
+    rows = len(tables[-1].frame)
     frames = {id(table.frame): table.frame for table in tables}
     with stage(start=0.1):
         cells = each(cells_document, frames.values())
@@ -63,8 +64,8 @@ def _study_document(study: Study) -> Document:
         "map": study.trained and _trained_document(study.trained, len(tables) - 1, study.clustering),
         "enhanced": [enhanced_document(it, study.clustering) for it in enhanced],
         "adopted": enhanced.index(study.adopted) if study.adopted in enhanced else None,
-        "selection": _selection_document(study.selection, soms),
-        "selections": [_selection_document(it, soms) for it in study.selections],
+        "selection": _selection_document(study.selection, rows, soms),
+        "selections": [_selection_document(it, rows, soms) for it in study.selections],
         "layout": dict(study.layout),
     }
 
@@ -84,8 +85,8 @@ def _study_in(record: Record) -> Study:
         style=style_in(record.record("style")),
         layout=record.value("layout", dict),
     )
-    if study.style.labels is not None and not any(study.style.labels in it.columns for it in tables):
-        record.refuse("style.labels", "is not a column of the table")
+    if not any(study.style.labels in table.columns for table in tables):
+        study = study.with_settings(labels=None)
     soms = []
     if "map" in record:
         with stage(start=0.4, end=0.9):
@@ -97,7 +98,7 @@ def _study_in(record: Record) -> Study:
         soms = [study.plain.som, *(it.analysis.som for it in enhanced)]
         with stage(start=0.9):
             each(warmed, [study.plain, study.current])
-    rows = min(len(table.frame) for table in tables)
+    rows = len((study.som.table if study.trained else study.table).frame)
     return replace(
         study,
         selection=_selection_in(record.record("selection"), rows, soms),
@@ -124,9 +125,10 @@ def _adopted_in(record: Record, enhanced: Sequence[Enhanced]) -> Enhanced | None
     return enhanced[record.integer("adopted", 0, len(enhanced) - 1)] if "adopted" in record else None
 
 
-def _selection_document(selection: Selection, soms: Sequence[Som]) -> Document:
+def _selection_document(selection: Selection, rows: int, soms: Sequence[Som]) -> Document:
     """Units mean nothing without their map, so one made on a map that has gone keeps only its rows."""
-    document = {"name": selection.name, "rows": integers(selection.rows), "map": None, "units": None}
+    kept = selection.rows[selection.rows < rows]  # it may have been made on a longer reading of the table
+    document = {"name": selection.name, "rows": integers(kept), "map": None, "units": None}
     for index, som in enumerate(soms):
         if selection.som and selection.som.weights is som.weights:
             return {**document, "map": index, "units": integers(selection.units)}

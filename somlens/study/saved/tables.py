@@ -1,5 +1,6 @@
 """A table in a file: its cells, and what the user has decided about them."""
 
+import time
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -44,6 +45,7 @@ def _texts_document(columns: list["pd.Series[Any]"], rows: int) -> Document:
     for place, column in enumerate(columns):
         for start in range(0, rows, _TEXTS_AT_ONCE):
             report((place + start / rows) / len(columns))
+            _let_others_run()
             cells = column.array[start : start + _TEXTS_AT_ONCE].to_numpy(object, na_value=None).tolist()
             words = [word for word in dict.fromkeys(cells) if word is not None]
             numbered = {None: -1} | dict(zip(words, range(word_count, word_count + len(words)), strict=True))
@@ -85,6 +87,7 @@ def _words_in(record: Record) -> Any:
     blocks = [pd.Series([], dtype="str")]
     for start in range(0, len(bounds) - 1, _TEXTS_AT_ONCE):
         checkpoint()
+        _let_others_run()
         spans = pairwise(bounds[start : start + _TEXTS_AT_ONCE + 1].tolist())
         try:
             words = [str(letters[first:last], "utf-8", "surrogatepass") for first, last in spans]
@@ -92,6 +95,11 @@ def _words_in(record: Record) -> Any:
         except UnicodeError:
             record.refuse("words", "is not UTF-8")
     return pd.concat(blocks, ignore_index=True).array
+
+
+def _let_others_run() -> None:
+    """NumPy lets go of the interpreter too briefly for a waiting thread to wake, yet restarts its wait."""
+    time.sleep(1e-4)
 
 
 def table_document(table: Table, cells: int) -> Document:
