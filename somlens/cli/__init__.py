@@ -77,8 +77,8 @@ def _open_window(words: list[str]) -> None:
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="A table or a saved study.")
     parser.add_argument("--version", action="version", version=f"somlens {__version__}")
     values, more = parser.parse_known_args(words)
-    path = values.file and Path(os.path.expanduser(values.file))  # noqa: PTH111 - Path's can raise
-    if path and not os.path.exists(path):  # noqa: PTH110
+    path = values.file
+    if path and not os.access(path, os.F_OK):
         raise SomlensError(f"There is no file or command “{path}”. The commands are {', '.join(_COMMANDS)}.")
     if more:
         parser.error(f"unrecognized arguments: {' '.join(more)}")

@@ -77,13 +77,11 @@ def _text(name: str, value: Any) -> str:
 def _data(study: Study) -> str:
     som, table = study.plain.som, study.table
     names = results.variable_names(som)
+    used = "all" if len(som.rows) == len(table.frame) else f"{len(som.rows):,} of the"
     text = (
-        f"The analysis used somlens {__version__} on {len(som.rows):,} of the {len(table.frame):,} rows of "
-        f"“{table.source}” and {counted(len(names), 'variable')}"
+        f"The analysis used somlens {__version__} on {used} {len(table.frame):,} rows of "
+        f"“{table.source}” and {counted(len(names), 'variable')}, {_SCALINGS[study.training.scaling]}."
     )
-    # A foreign map brings its own scale, which no setting here describes unless the data were scaled for it.
-    unscaled = all(variable.spread == 1 and not any(variable.centre) for variable in som.prepared.variables)
-    text += f", {_SCALINGS['none' if unscaled else study.training.scaling]}."
     uses: dict[str, list[str]] = {}
     for name in names:
         column = table.columns[name]
@@ -110,13 +108,13 @@ def _training(study: Study) -> str:
     if (used := som.settings) is None:
         return f"{text} was trained elsewhere and imported."
     start = "the first two principal components" if used.start == "pca" else "random rows"
-    rate = f", a first learning rate of {used.learning_rate:g}" if used.method == "online" else ""
+    rate = f", and the first learning rate was {used.learning_rate:g}" if used.method == "online" else ""
     text += (
         f" was trained through MiniSom [1] by the {used.method} algorithm for {used.epochs:,} epochs, "
         f"starting from {start}, with a Gaussian neighbourhood whose radius went from {used.radius:g} to "
-        f"{used.final_radius:g}{rate} and seed {used.seed}."
+        f"{used.final_radius:g}. The seed was {used.seed}{rate}."
     )
-    return text + " It had been enhanced before this analysis began." * np.ndim(som.emphasis)
+    return text + (" It had been enhanced before this analysis began." if np.ndim(som.emphasis) else "")
 
 
 def _losses(study: Study) -> str:

@@ -1,5 +1,6 @@
 """The report: one HTML page that needs no other file."""
 
+import math
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from somlens import __version__
@@ -23,11 +25,13 @@ from somlens.study.updating import as_trained
 
 _MOST_LISTED_VARIABLES = 20
 _MOST_PASSIVE_PLANES = 12
+_MAPS_A_LINE = 4
 
 
 @dataclass(frozen=True)
 class _Figure:
     png: str  # in base64
+    share: float  # of the page's width
     guide: dict[str, str]  # panels' titles, and how to read them
     note: str
 
@@ -48,7 +52,18 @@ def save_report(study: Study, path: str | Path, gallery: Gallery | None = None) 
 
 
 def _views(study: Study) -> dict[str, View]:
-    views: dict[str, View] = {name: name for name in ("overview", "clusters", "enhance")}
+    views: dict[str, View] = {"overview": "overview", "enhance": "enhance"}
+    views["clusters"] = (
+        "clusters",
+        "cluster-u-matrix",
+        "stability",
+        "silhouette",
+        "davies-bouldin",
+        "dendrogram",
+    )
+    views["profiles"] = ("profiles",)
+    if study.class_column:
+        views["classes"] = ("cross-table",)
     views["quality"] = ("hits", "error-map", "worst-rows")
     # The overview's labels already show one column.
     passive = [name for name in study.table.named("passive", "class") if name != study.label_column]
@@ -58,16 +73,24 @@ def _views(study: Study) -> dict[str, View]:
 
 
 def _figure(gallery: Gallery, view: View) -> _Figure:
-    rendered = gallery.render(view, "png", FigureSettings())
-    first_section = gallery.page(view).sections[0]
-    panels = [gallery.panel(stack[0]) for stack in first_section.stacks]
-    titles = {_without_clicks(panel.help): panel.title for panel in reversed(panels)}
-    guide = {title: text for text, title in reversed(titles.items())}
-    return _Figure(b64encode(rendered.content).decode(), guide, rendered.note)
+    page = gallery.page(view)
+    # A few maps alone would be blown up to the page's width.
+    only_maps = not any(slot.width for slot in page.slots.values())
+    share = min(1.0, len(page.slots) / _MAPS_A_LINE) if only_maps else 1.0
+    rendered = gallery.render(view, "png", FigureSettings(width=share * FigureSettings.width))
+    panels = [gallery.panel(stack[0]) for stack in page.sections[0].stacks]
+    titles: dict[str, list[str]] = {}
+    for panel in panels:
+        titles.setdefault(panel.help.partition(" Click ")[0], []).append(panel.title)
+    guide = {", ".join(alike): text for text, alike in titles.items()}
+    return _Figure(b64encode(rendered.content).decode(), share, guide, rendered.note)
 
 
-def _without_clicks(help_text: str) -> str:
-    return help_text.partition(" Click ")[0]
+def _in_column(value: float, column: "pd.Series[float]") -> str:
+    """With the decimals that give the column's largest value three digits, so that the points line up."""
+    largest = column.abs().max()
+    text = f"{value:z.{2 - math.floor(math.log10(largest))}f}" if 1e-5 < largest < 100 else f"{value:.2e}"
+    return text.replace("-", "−")
 
 
 def _html(study: Study, figures: dict[str, _Figure]) -> str:
@@ -78,7 +101,12 @@ def _html(study: Study, figures: dict[str, _Figure]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": number, "count": "{:,}".format, "percent": findings.percent}
+    environment.filters |= {
+        "number": number,
+        "in_column": _in_column,
+        "count": "{:,}".format,
+        "percent": findings.percent,
+    }
     som, variables = study.som, results.variables_table(study).sort_values("rank")
     return environment.get_template("page.html").render(
         version=__version__,
@@ -89,7 +117,7 @@ def _html(study: Study, figures: dict[str, _Figure]) -> str:
         figures=figures,
         quality=quality.summary(som),
         variable_count=len(variables),
-        variables=variables.head(_MOST_LISTED_VARIABLES).to_dict("records"),
+        variables=variables.head(_MOST_LISTED_VARIABLES),
         clusters=_clusters(study),
         notes=[(note, note in som.table.doubts) for note in (*som.table.notes, *som.notes)],
         methods=methods.paragraphs(study),

@@ -108,9 +108,11 @@ def _on_variables(study: Study) -> list[str]:
         ]
     passing = f"{len(above):,} of the {total:,} variables score{'s' * (len(above) == 1)} above the noise line"
     # The line is the best of a few shuffled columns, so among many columns of noise some pass it.
-    if len(above) <= 2 * total / (SHUFFLED_COLUMNS + 1) + 1:
-        return [f"Only {passing}, with {listed(leading)} on top.", "Chance alone can lift that many over it."]
-    return [*sentences, f"In all, {passing}."]
+    by_chance = total / (SHUFFLED_COLUMNS + 1)
+    if len(above) <= 2 * by_chance:
+        return [f"Only {passing}, and chance alone can lift that many over it."]
+    caution = f"; of that many columns of pure noise, about {by_chance:,.0f} would" if by_chance >= 2 else ""
+    return [*sentences, f"In all, {passing}{caution}."]
 
 
 def _on_noise(study: Study) -> list[str]:
@@ -126,16 +128,19 @@ def _on_groups(study: Study) -> list[str]:
     if not groups.supported:
         return [gap_verdict(groups.gaps)]
     solid, borders = sum(groups.borders.values()), len(groups.borders)
-    if solid == borders:
+    if borders and solid == borders:
         verdict = "and the rows have a gap at every border"
     elif solid:
         verdict = f"but the rows have a gap at only {solid} of the {borders} borders between them"
     else:
         verdict = "but no gap was confirmed at a border between them"
-    return [
+    sentences = [
         gap_verdict(groups.gaps),
         f"The map is divided into {counted(groups.count, 'cluster')}, {verdict}.",
     ]
+    if categorical := [variable.name for variable in study.som.prepared.variables if variable.categories]:
+        sentences.append(f"The categories of {listed(categorical)} can make gaps by themselves.")
+    return sentences
 
 
 def _on_clusters(study: Study) -> list[str]:
@@ -146,7 +151,7 @@ def _on_clusters(study: Study) -> list[str]:
         )
     if stability := results.known_stability(study):
         stays = float(stability.rows.mean())
-        doubt = "" if stays >= _STABLE else ", so the division depends much on the sample"
+        doubt = "" if stays >= _STABLE else ", so the division depends on the sample"
         sentences.append(
             f"On resampled maps, rows stay with their cluster {percent(stays)} of the time{doubt}."
         )
@@ -158,8 +163,8 @@ def _on_clusters(study: Study) -> list[str]:
         if classes.real > 1 and len(classes.names) - classes.real <= ("missing" in classes.names):
             own, overall = counts.max(axis=1).sum() / counts.sum(), counts.sum(axis=0).max() / counts.sum()
             sentences.append(
-                f"The map was not trained on “{column}”; {percent(own)} of the rows with a value there have "
-                f"their cluster's commonest one, against {percent(overall)} with no clusters."
+                f"Each cluster's commonest “{column}” is right for {percent(own)} of the rows, against "
+                f"{percent(overall)} for the commonest overall. The map was not trained on that column."
             )
     return sentences
 
@@ -179,9 +184,12 @@ def _on_rows(study: Study) -> list[str]:
     som = study.som
 
     def highest(values: Floats) -> str:
-        return listed(som.table.row_names(som.rows[np.argsort(-values, kind="stable")[:_NAMED]]))
+        rows = som.rows[np.argsort(-values, kind="stable")[:_NAMED]]
+        if som.table.named("name"):
+            return listed(som.table.row_names(rows))
+        return f"rows {', '.join(map(str, rows[:-1] + 1))} and {rows[-1] + 1}"
 
     return [
-        f"The rows farthest from their units are {highest(som.matches.errors)}.",
+        f"The map fits {highest(som.matches.errors)} worst.",
         f"The largest row losses are those of {highest(study.losses.rows)}.",
     ]

@@ -116,8 +116,10 @@ def summary(study: Study) -> dict[str, Any]:
         "rows_used": len(som.rows),
         "variables": names,
         "notes": [*som.table.notes, *som.notes],
-        "settings": settings,
-        "training": asdict(som.settings) if som.settings else None,
+        "reading": _plain(asdict(som.table.detected)),
+        "roles": dict(som.table.roles),
+        "settings": _plain(settings),
+        "training": _plain(asdict(som.settings)) if som.settings else None,
         "enhanced": study.adopted is not None,
         "shape": list(som.shape),
         "lattice": som.lattice.kind,
@@ -191,6 +193,10 @@ def _loss_columns(study: Study, kind: str) -> dict[str, Floats]:
 def _cluster_columns(study: Study, kind: str) -> dict[str, Any]:
     found = {"cluster": study.clusters.get(), "stability": known_stability(study)}
     return {name: getattr(result, kind) for name, result in found.items() if result}
+
+
+def _plain(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in settings.items()}
 
 
 def _finite(value: float | None) -> float | None:

@@ -5,9 +5,12 @@ from typing import Any
 
 from somlens.base.errors import SomlensError
 from somlens.base.progress import stage
+from somlens.maps.settings import MapSettings
 from somlens.maps.som import Som
 from somlens.study.study import Study, Trained, train_map, warmed
 from somlens.tables.prepare import listed
+from somlens.tables.scaling import fit_variable
+from somlens.tables.table import SCALINGS
 
 
 def as_trained(study: Study) -> Study:
@@ -19,9 +22,9 @@ def as_trained(study: Study) -> Study:
 
 
 def around(som: Som, study: Study | None = None) -> Study:
-    """A study of a map that is already trained."""
+    """A study of a map that is already trained. The other settings are those of `study`."""
     study = study or Study(som.table)
-    asked = som.settings or replace(study.training, lattice=som.lattice.kind)
+    asked = som.settings or MapSettings(lattice=som.lattice.kind, scaling=_scaling_of(som))
     return replace(study, table=som.table, training=asked).with_map(Trained.ready(som, asked))
 
 
@@ -48,6 +51,16 @@ def updated(study: Study, *, enhanced: bool | None = None, **settings: Any) -> S
         sharp = study.enhanced.get()
         warmed(sharp.analysis)
     return study.adopting(sharp)
+
+
+def _scaling_of(som: Som) -> str:
+    """The scaling that gives the data of a map that was trained elsewhere."""
+    table = som.table
+    for variable in som.prepared.variables:
+        cells = table.frame[variable.name].iloc[som.rows]
+        if table.columns[variable.name].scaling is None and cells.nunique() > 1:
+            return next((each for each in SCALINGS if fit_variable(table, cells, each) == variable), "none")
+    return MapSettings.scaling
 
 
 def _check_focus(focus: tuple[str, ...], variables: list[str]) -> None:

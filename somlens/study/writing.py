@@ -32,8 +32,10 @@ def table_format(path: str | Path) -> str:
 
 
 def save_table(frame: pd.DataFrame, path: str | Path) -> None:
+    """As .csv or .xlsx, without the index."""
+    _check_frames({"table": frame})
     if table_format(path) == "xlsx":
-        save_tables({Path(path).stem: frame}, path)
+        save_tables({"table": frame}, path)
         return
     with stage("Saving"), replacing(path) as file:
         _write_csv(frame, file)
@@ -41,6 +43,7 @@ def save_table(frame: pd.DataFrame, path: str | Path) -> None:
 
 def save_tables(frames: Mapping[str, pd.DataFrame], path: str | Path) -> None:
     """An .xlsx file with a sheet for each table, or else a folder with a CSV file for each."""
+    _check_frames(frames)
     named, suffix = (
         dict(zip(_safe_names(list(frames)), frames.values(), strict=True)),
         Path(path).suffix.lower(),
@@ -65,11 +68,16 @@ def make_folder(path: str | Path) -> None:
         raise SomlensError(f"Cannot make the folder {path}: {error.strerror or error}.") from None
 
 
+def _check_frames(frames: object) -> None:
+    if not isinstance(frames, Mapping) or not all(isinstance(each, pd.DataFrame) for each in frames.values()):
+        raise SomlensError("save_table takes one DataFrame, and save_tables a dict of them.")
+
+
 def _safe_names(names: list[str]) -> list[str]:
     """Names that both sheets and files can have, and that differ in more than case."""
     safe: dict[str, str] = {}
     for name in names:
-        stem = _NOT_IN_NAMES.sub("_", name).strip() or "table"
+        stem = _NOT_IN_NAMES.sub("_", str(name)).strip() or "table"
         free, copy = stem[:_LONGEST_NAME], 1
         while free.casefold() in safe:
             copy += 1
