@@ -65,7 +65,8 @@ def place(study: Study, table: Any) -> Placement:
         columns = dict(zip(found, each(conformed, trained.prepared.variables), strict=True))
     with stage("Placing rows", 0.2, 0.4):
         som = _with_rows(trained, _as_trained(trained.table, table, found, columns))
-    rows = units = clusters = np.zeros(0, dtype=np.intp)
+    rows: Ints = np.zeros(0, dtype=np.intp)
+    units = clusters = rows
     errors: Floats = np.zeros(0)
     poor, limit = np.zeros(0, dtype=bool), 0.0
     if som:

@@ -70,7 +70,7 @@ def _parsed(lines: list[str]) -> tuple[Lattice, list[str], Floats]:
     check_size(lattice, width)
     if len(filled) - 1 != lattice.size:
         raise SomlensError(f"It announces {lattice.size:,} units, but has {len(filled) - 1:,}.")
-    units = []
+    units: list[Floats] = []
     for number, line in filled[1:]:
         report(len(units) / lattice.size)
         units.append(_unit(number, line, width))
