@@ -145,6 +145,8 @@ def _enhancing(study: Study) -> str:
 def _clustering(study: Study) -> str:
     groups, asked = study.clusters.get(), study.clustering
     chooser = "as set by the analyst" if asked.clusters else "as suggested by the silhouette and the gaps"
+    if asked.clusters not in (None, groups.count):
+        chooser = "the most that the map allows"
     algorithm = "Ward's method" if asked.algorithm == "ward" else "k-means"
     return (
         f"The units, weighted by their hits, were divided by {algorithm} into "

@@ -62,8 +62,6 @@ def _views(study: Study) -> dict[str, View]:
         "dendrogram",
     )
     views["profiles"] = ("profiles",)
-    if study.class_column:
-        views["classes"] = ("cross-table",)
     views["quality"] = ("hits", "error-map", "worst-rows")
     # The overview's labels already show one column.
     passive = [name for name in study.table.named("passive", "class") if name != study.label_column]
@@ -119,12 +117,21 @@ def _html(study: Study, figures: dict[str, _Figure]) -> str:
         variable_count=len(variables),
         variables=variables.head(_MOST_LISTED_VARIABLES),
         clusters=_clusters(study),
+        classes=_classes(study),
         notes=[(note, note in som.table.doubts) for note in (*som.table.notes, *som.notes)],
         methods=methods.paragraphs(study),
         settings=methods.settings(study),
         references=methods.REFERENCES,
         command=command(study),
     )
+
+
+def _classes(study: Study) -> dict[str, Any] | None:
+    if not study.class_column:
+        return None
+    classes = measures.classes(study.current, study.class_column).get()
+    counts = findings.class_counts(study, classes).tolist()
+    return {"column": study.class_column, "names": classes.names, "counts": counts}
 
 
 def _clusters(study: Study) -> Sequence[dict[str, Any]]:

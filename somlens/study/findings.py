@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from somlens.base.arrays import Floats
+from somlens.base.arrays import Floats, Ints
 from somlens.clusters.gaps import LEAST_ROWS, Gaps
 from somlens.information.noise import SHUFFLED_COLUMNS
 from somlens.study import measures, results
@@ -57,6 +57,14 @@ def by_topic(study: Study) -> dict[str, list[str]]:
     }
 
 
+def class_counts(study: Study, classes: measures.Classes) -> Ints:
+    """How many rows each cluster (down) has of each class (across)."""
+    groups = study.clusters.get()
+    counts = np.zeros((groups.count, len(classes.names)), dtype=np.intp)
+    np.add.at(counts, groups.units, classes.counts)
+    return counts
+
+
 def percent(share: float) -> str:
     """Never rounded to all or none unless it is."""
     return "over 99%" if 0.995 <= share < 1 else "under 1%" if 0 < share <= 0.005 else f"{share:.0%}"
@@ -96,7 +104,7 @@ def _on_variables(study: Study) -> list[str]:
             f"noise on top. The default is {study.current.network.default_sigma:.3g}."
         ]
     if not above:
-        return ["No variable scores above the noise line, so their ranking cannot be told from chance."]
+        return ["No variable scores above the noise line, so a column could rank as high by chance."]
     leading = above[: min(_NAMED, total // 2)]
     sentences = [f"The map loses the most information without {listed(leading)}."]
     if study.adopted:
@@ -119,7 +127,7 @@ def _on_noise(study: Study) -> list[str]:
     above, under = _ranked_variables(study)
     sentences = []
     if above and under and study.sigma >= study.current.network.least_reliable_sigma:
-        sentences.append(f"On this map, {listed(under)} cannot be told from a shuffled column.")
+        sentences.append(f"{listed(under)} score{'s' * (len(under) == 1)} no higher than a shuffled column.")
     return [*sentences, "A large loss means that a variable shapes the map, not that it causes anything."]
 
 
@@ -158,8 +166,7 @@ def _on_clusters(study: Study) -> list[str]:
     column = study.class_column
     if column and study.som.table.roles[column] != "variable":
         classes = measures.classes(study.current, column).get()
-        counts = np.zeros((groups.count, classes.real))
-        np.add.at(counts, groups.units, classes.counts[:, : classes.real])
+        counts = class_counts(study, classes)[:, : classes.real]
         if classes.real > 1 and len(classes.names) - classes.real <= ("missing" in classes.names):
             own, overall = counts.max(axis=1).sum() / counts.sum(), counts.sum(axis=0).max() / counts.sum()
             sentences.append(
