@@ -33,7 +33,7 @@ def icon() -> str:
 
 
 analysis = Analysis(
-    [str(ROOT / "somlens/__main__.py")],
+    [str(HERE / "start.py")],
     pathex=[str(ROOT)],
     # The commands and the API are imported by name, and matplotlib loads a back end by the file's suffix.
     hiddenimports=collect_submodules("somlens"),
