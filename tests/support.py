@@ -7,6 +7,8 @@ import pytest
 
 import somlens
 from somlens.examples import example_path
+from somlens.study.study import Study, train_map
+from somlens.tables.read import as_table
 
 DATA = Path(__file__).parent / "data"
 _SHARED = Path(__file__).parents[2] / "shared"
@@ -31,3 +33,9 @@ def clustered(rows, variables, seed=0, missing=0.0):
 
 def example(name):
     return somlens.read_table(example_path(name))
+
+
+def studied(table, **settings):
+    """A study with a trained map, of a Table or anything that makes one."""
+    study = Study(as_table(table)).with_settings(**settings)
+    return study.with_map(train_map(study.table, study.training))

@@ -117,7 +117,7 @@ def save_figure(
 
     The settings are `width` (mm), `font_size` (pt), `dpi`, `letters` and `grey`.
     """
-    from somlens.report.gallery import Gallery
+    from somlens.figures.gallery import Gallery
 
     checked = FigureSettings.of(**settings)
     view = tab if panels is None else (panels,) if isinstance(panels, str) else tuple(panels)

@@ -9,11 +9,11 @@ from somlens.base.errors import SomlensError
 from somlens.base.files import replacing
 from somlens.base.progress import each
 from somlens.cli.console import QUIET_HELP, Console, check_targets, is_same_file, open_source
+from somlens.figures.gallery import Gallery, View
 from somlens.figures.settings import FORMATS, FigureSettings
 from somlens.maps.interchange import read_cod, write_cod
 from somlens.maps.settings import MapSettings
 from somlens.panels.pages import PAGES
-from somlens.report.gallery import Gallery, View
 from somlens.report.numbers import panel_numbers
 from somlens.report.page import save_report
 from somlens.study import findings, flags, measures, results

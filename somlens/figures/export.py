@@ -17,7 +17,6 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
 from somlens.base.errors import SomlensError
-from somlens.base.files import replacing
 from somlens.base.progress import checkpoint, each, report, stage
 from somlens.figures import fonts
 from somlens.figures.drawing import artists, frame_artists
@@ -56,15 +55,6 @@ def format_of(path: str | Path) -> str:
             f"A figure's name must end in .png, .svg, .pdf or .tiff, unlike {Path(path).name}."
         )
     return kind
-
-
-def save_figure(page: Page, path: str | Path, settings: FigureSettings) -> str:
-    """Returns a note for the user, or nothing."""
-    kind = format_of(path)
-    with replacing(path) as file:
-        rendered = render(page, kind, settings)
-        file.write(rendered.content)
-    return rendered.note
 
 
 def render(page: Page, kind: str, settings: FigureSettings) -> Rendered:

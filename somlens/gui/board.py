@@ -85,11 +85,13 @@ class Board(QAbstractScrollArea):
         """Show one panel alone; the same key again, or None, shows them all."""
         self.enlarged = None if key == self.enlarged else key
         self._show(self.page)
-        if key in self.page.slots:
+        if key:
             self.reveal(key)
 
     def reveal(self, key: str) -> None:
         """Scroll to a panel, and a little further, so that the Tab key finds the next."""
+        if key not in self._layout.boxes:
+            return
         bar, box = self.verticalScrollBar(), self._rect(key)
         bar.setValue(bar.value() + min(box.top() - 30, max(0, box.bottom() + 30 - self.viewport().height())))
 
@@ -138,6 +140,7 @@ class Board(QAbstractScrollArea):
         ]
         for key in self.cards.keys() - set(self._visible):
             card = self.cards.pop(key)
+            card.clearFocus()  # or it would pass to the next card, which would scroll into sight
             card.hide()
             card.clear()
             self._spare.append(card)

@@ -42,7 +42,7 @@ def selected_rows(view: QTableView) -> np.ndarray:
 
 
 class ColumnModel(QAbstractTableModel):
-    """`fields` are among Column, Role, Transform, Scaling, Weight, Histogram, Values and Missing."""
+    """`fields` are the headings, from those that `data` knows and "Histogram"."""
 
     def __init__(self, view: QTableView, session: Session, fields: Sequence[str]) -> None:
         super().__init__(view)
@@ -98,18 +98,17 @@ class ColumnModel(QAbstractTableModel):
             return None
         name, field = self.names[index.row()], self._fields[index.column()]
         column = self.table.columns[name]
-        if role == _Role.CheckStateRole and field == "Column":
-            return Qt.CheckState.Checked if column.role == "variable" else Qt.CheckState.Unchecked
-        if role == _Role.ForegroundRole and (
-            column.role == "ignored" or len(self._fields) == 2 == index.column() + 1
-        ):
+        trained = column.role == "variable"
+        if role == _Role.CheckStateRole and index.column() == 0:
+            return Qt.CheckState.Checked if trained else Qt.CheckState.Unchecked
+        if role == _Role.ForegroundRole and not trained:
             return colour("muted")
         if role not in (_Role.DisplayRole, _Role.ToolTipRole):
             return None
         summary = self.summaries[index.row()] if self.summaries else None
-        trained = column.role == "variable"
         text = {
             "Column": name,
+            "Column and role": name if trained else f"{name} ({column.role})",
             "Role": column.role,
             "Transform": word(column.transform) if trained and column.transform != "none" else "",
             "Scaling": word(column.scaling) if trained and column.scaling else "",

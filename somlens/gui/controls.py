@@ -86,6 +86,8 @@ class NumberBox(QAbstractSpinBox):
         super().__init__()
         self._option, self._value = option, 0.0
         self._stepped = stepped or self._plain_step
+        self._typing = False  # the line's own flag is cleared before `editingFinished`
+        self.lineEdit().textEdited.connect(self._start_typing)
         self.editingFinished.connect(self._typed)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0.00001") + 26)
@@ -93,15 +95,18 @@ class NumberBox(QAbstractSpinBox):
     def show_value(self, value: float | None, found: float | None = None) -> None:
         shown = found if value is None else value
         self._value = self._option.low if shown is None else shown
-        if not self.lineEdit().isModified():
+        if not self._typing:
             self.lineEdit().setText("" if value is None else f"{value:.10g}")
             self.lineEdit().setCursorPosition(0)
         self.lineEdit().setPlaceholderText(_automatic(found and f"{found:.3g}"))
 
+    def _start_typing(self) -> None:
+        self._typing = True
+
     def _typed(self) -> None:
-        if not self.lineEdit().isModified():
+        if not self._typing:
             return
-        self.lineEdit().setModified(False)
+        self._typing = False
         value: Any = self.text().strip() or self._option.default
         if isinstance(value, str):
             with suppress(ValueError):

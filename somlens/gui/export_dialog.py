@@ -1,24 +1,51 @@
 """Composing a figure, with a live preview."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QGridLayout, QListWidget, QSizePolicy, QWidget
 
 from somlens.base.errors import SomlensError
-from somlens.figures.request import FigureRequest
 from somlens.figures.settings import FigureSettings
 from somlens.gui.controls import Form, button, label, row
 from somlens.gui.dialogs import tickable, ticked_items
 from somlens.gui.jobs import Jobs
 from somlens.gui.theme import colour
 from somlens.panels import pages
+from somlens.study.study import Study
 
 _KEY = Qt.ItemDataRole.UserRole
 _PREVIEW_WIDTH = 1100  # pixels
+
+
+@dataclass(frozen=True)
+class FigureRequest:
+    """Its methods are for jobs, where the wait for matplotlib's import holds nothing up."""
+
+    study: Study
+    tab: str
+    keys: tuple[str, ...] | None  # these panels in this order, in place of the whole tab
+    settings: FigureSettings
+
+    def picture(self) -> tuple[QImage, str]:
+        """With a note for the user, or nothing."""
+        from somlens.figures.gallery import Gallery
+
+        rendered = Gallery(self.study).render(self._view, "png", self.settings)
+        return QImage.fromData(rendered.content), rendered.note
+
+    def save(self, path: Path) -> str:
+        from somlens.figures.gallery import Gallery
+
+        return Gallery(self.study).save(self._view, path, self.settings)
+
+    @property
+    def _view(self) -> str | tuple[str, ...]:
+        return self.tab if self.keys is None else self.keys
 
 
 class _Preview(QWidget):
@@ -135,10 +162,6 @@ class ExportDialog(QDialog):
             else 40
         )
 
-        def work() -> tuple[QImage, str]:
-            rendered = replace(request, settings=replace(settings, dpi=dpi)).render("png")
-            return QImage.fromData(rendered.content), rendered.note
-
         def done(result: tuple[QImage, str]) -> None:
             picture, note = result
             self.preview.show_state("", picture)
@@ -150,4 +173,5 @@ class ExportDialog(QDialog):
                 self._jobs.failed.emit(error)
 
         self.preview.show_state("Drawing…")
+        work = replace(request, settings=replace(settings, dpi=dpi)).picture
         self._jobs.submit("figure preview", work, done, failed=failed, interrupt=True)

@@ -11,10 +11,9 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from somlens.base.errors import SomlensError
 from somlens.base.progress import stage
-from somlens.figures.request import FigureRequest
 from somlens.figures.settings import FigureSettings
 from somlens.gui.dialogs import ask, ask_path, present, tell
-from somlens.gui.export_dialog import ExportDialog
+from somlens.gui.export_dialog import ExportDialog, FigureRequest
 from somlens.gui.opener import Opener
 from somlens.gui.session import Session
 from somlens.study.selection import Selection
@@ -88,9 +87,7 @@ class Exports:
             QGuiApplication.clipboard().setImage(picture)
             self._session.said.emit("Copied the figure")
 
-        self._session.jobs.submit(
-            "copy", lambda: QImage.fromData(request.render("png").content), done, interrupt=True
-        )
+        self._session.jobs.submit("copy", lambda: request.picture()[0], done, interrupt=True)
 
     def _ask(
         self, title: str, kinds: dict[str, list[str]], name: str, save: Callable[[Study, Path], str | None]

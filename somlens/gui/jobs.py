@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from somlens.base.blocks import single_threaded_blas
 from somlens.base.progress import Cancelled, watched
 
 T = TypeVar("T")
@@ -47,7 +49,8 @@ class Jobs(QObject):
         self._threads = ThreadPoolExecutor(_MOST_KINDS, thread_name_prefix="somlens-job")
         self._running: dict[str, Job] = {}
         self._waiting: dict[str, Job] = {}
-        self._closed = False
+        self._closed = self._blas_held = False
+        self._blas_limit = ExitStack()
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -100,8 +103,13 @@ class Jobs(QObject):
         self._closed = True
         self.cancel_all()
         self._threads.shutdown()
+        self._blas_limit.close()
 
     def _start(self, job: Job) -> None:
+        if not self._blas_held:
+            self._blas_held = True
+            # threadpoolctl obeys only the first thread that calls it, so this one sets the limit for all.
+            self._blas_limit.enter_context(single_threaded_blas())
         job.started = time.monotonic()
         self._running[job.kind] = job
         self._threads.submit(self._run, job)
@@ -125,6 +133,9 @@ class Jobs(QObject):
         if waiting := self._waiting.pop(job.kind, None):
             self._start(waiting)
         self._unless_cancelled(job, outcome)
+        if self.idle:
+            self._blas_held = False
+            self._blas_limit.close()
         self.changed.emit()
 
     def _unless_cancelled(self, job: Job, call: Callable[[], object]) -> None:

@@ -213,7 +213,7 @@ class Menus:
             self._open,
         )
         add(
-            "Retrain without variables under the &noise line",
+            "Retrain without &noise",
             session.retrain_without_noise,
             None,
             self._mapped,
@@ -250,7 +250,7 @@ class Menus:
         if panel.bar:
             menu.addAction("Colour limits…", partial(ask_limits, window, self._session, panel))
         if panel.key == "variable-loss":
-            menu.addAction("Retrain without the grey variables", self._session.retrain_without_noise)
+            menu.addAction("Retrain without noise", self._session.retrain_without_noise)
         if panel.key.startswith(("plane:", "joint:")):
             menu.addAction(
                 "Retrain without this variable", partial(self._session.retrain_without, [panel.key[6:]])

@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import time
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 from somlens.gui.session import Session
 from somlens.study.study import Study
 
+_OLD_DRAFT_SECONDS = 3_600
 _DELAY_MS = 4_000
 _CELLS_A_DELAY = 2_000_000  # a larger table is copied less often
 
@@ -32,6 +34,9 @@ def _lock(copy: Path) -> QLockFile:
 def abandoned() -> Path | None:
     """The latest copy whose window no longer runs."""
     try:
+        for draft in data_folder().glob(".somlens-*.tmp"):
+            if time.time() - draft.stat().st_mtime > _OLD_DRAFT_SECONDS:
+                draft.unlink()  # left by a crash in mid-copy
         copies = sorted(data_folder().glob("unsaved-*.somlens"), key=lambda path: -path.stat().st_mtime)
     except OSError:
         return None

@@ -159,7 +159,7 @@ class Session(QObject):
 
         def drop(names: list[str]) -> None:
             if not names:
-                self.said.emit("No variable is under the noise line.")
+                self.said.emit("No variable stays under the noise line when σ is raised.")
             elif len(names) == len(study.plain.som.prepared.variables):
                 self.jobs.failed.emit(
                     SomlensError("Every variable is under the noise line, so none would be left.")

@@ -21,16 +21,16 @@ class Sidebar(QWidget):
         self._shown: object = None
         self.view = plain_table_view()
         self.view.setAccessibleName("Columns; the ticked ones are trained on")
-        self.columns = ColumnModel(self.view, session, ["Column", "Role"])
+        self.columns = ColumnModel(self.view, session, ["Column and role"])
         header = self.view.horizontalHeader()
         header.hide()
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        header.resizeSection(1, self.fontMetrics().horizontalAdvance("variable") + 12)
+        self.view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.view.customContextMenuRequested.connect(self._show_menu)
         self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.notes.setAccessibleName("Notes on the table")
-        self.notes.setMaximumHeight(self.fontMetrics().height() * 5 + 12)
+        self.notes.setMaximumHeight(self.fontMetrics().height() * 7 + 12)
 
         options = MapSettings.options()
         self.forms = [
@@ -84,7 +84,7 @@ class Sidebar(QWidget):
         for form in self.forms:
             form.show_values(study.training, som.settings if som and not study.out_of_date else None)
         excluded = [f"{len(study.table.excluded):,} of the rows are excluded."] * bool(study.table.excluded)
-        notes = "\n".join([*excluded, *(som.notes if som else ()), *study.table.notes])
+        notes = "\n\n".join([*excluded, *(som.notes if som else ()), *study.table.notes])
         if notes != self._shown:
             self._shown = notes
             self.notes.setPlainText(notes)

@@ -20,7 +20,7 @@ from somlens.maps.training import train_prepared
 SHUFFLED_COLUMNS = 24
 _ADDED_SHARE = 0.1  # more shuffled columns on one map would thin out what each can score
 _TRAINED_ROWS = 3_000
-_LINE_CELLS = 300_000  # rows × units
+_LINE_CELLS = 400_000  # rows × units
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,8 @@ def noise_reference(som: Som) -> NoiseReference:
         network = Network(noisy.cloud, noisy.weights, noisy.groups)
         with stage(start=0.9):
             losses = _net_losses(network, variables + np.arange(len(copied)), sigma, LossSettings.epsilon)
-        sampled = replace(network, cloud=network.cloud.sample(max(100, _LINE_CELLS // som.lattice.size)))
+        chosen = noisy.spread_sample(max(100, _LINE_CELLS // som.lattice.size))
+        sampled = replace(network, cloud=network.cloud.take(chosen))
         return float(losses.max()), NoiseReference(sampled, variables + int(losses.argmax()))
 
     with stage("Noise line", start=0.05):

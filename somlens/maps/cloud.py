@@ -8,6 +8,7 @@ import numpy as np
 from somlens.base.arrays import Floats, Ints, norms, read_only
 from somlens.base.blocks import over_blocks
 from somlens.base.lazy import lazy
+from somlens.base.progress import stage
 
 Precision = type[np.floating[Any]]
 
@@ -20,6 +21,11 @@ def fixed_sample(rows: int, most: int) -> Ints:
     if rows <= most:
         return np.arange(rows)
     return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
+def _extremes(data: Floats) -> list[Floats]:
+    """The lowest and highest of each column, and NaN for those with a missing cell."""
+    return [np.fmin.reduce(data), np.fmax.reduce(data), data.min(axis=0)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +47,15 @@ class Cloud:
         # Unlike the mean, the median stays with the bulk of the rows when there is an outlier.
         some = np.sort(data[:: max(1, rows // 200)], axis=0)
         middle = np.maximum((~np.isnan(some)).sum(axis=0) - 1, 0) // 2
-        lowest, highest = np.fmin.reduce(data), np.fmax.reduce(data)
+        step = 8 * BLOCK_CELLS // width
+        with stage(end=0.3):
+            extremes = np.array(list(over_blocks(lambda block: _extremes(data[block]), rows, step)))
+        lowest, highest = np.fmin.reduce(extremes[:, 0]), np.fmax.reduce(extremes[:, 1])
         centre = some[middle, np.arange(width)]
         centre = np.nan_to_num(np.where(np.isnan(centre), lowest, centre))
         reach = np.nan_to_num(np.maximum(highest - centre, centre - lowest)).max()
         scale = float(2.0 ** np.ceil(np.log2(reach))) if reach else 1.0  # a power of two rounds nothing
-        gappy = np.flatnonzero(np.isnan(data.min(axis=0)))
+        gappy = np.flatnonzero(np.isnan(extremes[:, 2]).any(axis=0))
         features = np.empty((rows, width + len(gappy) + 1))
 
         def fill(block: slice) -> None:
@@ -58,7 +67,8 @@ class Cloud:
             features[block, :width] = values
             features[block, -1] = 1
 
-        list(over_blocks(fill, rows, 8 * BLOCK_CELLS // width))
+        with stage(start=0.3):
+            list(over_blocks(fill, rows, step))
         return cls(read_only(features), gappy, centre, scale)
 
     def __len__(self) -> int:

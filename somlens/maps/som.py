@@ -97,6 +97,12 @@ class Som:
         """(M,): how many rows each unit is the best for."""
         return read_only(np.bincount(self.best_units, minlength=self.lattice.size))
 
+    def spread_sample(self, count: int) -> Ints:
+        """A fixed choice of at most `count` rows of `data`, spread over the units as all rows are."""
+        by_unit = np.argsort(self.best_units.astype(np.uint16), kind="stable")
+        count = min(count, len(by_unit))
+        return np.sort(by_unit[((np.arange(count) + 0.5) * len(by_unit) / count).astype(int)])
+
     @lazy
     def edge_distances(self) -> Floats:
         """The distance between the weights at the two ends of each of `lattice.edges`."""

@@ -163,7 +163,7 @@ def text_table(
 def _shared_out(wanted: Floats, room: float) -> Floats:
     """Widths that fill the room. Where it is short, the widest columns give way first."""
     if wanted.sum() <= room:
-        return np.asarray(wanted * room / wanted.sum())
+        return np.asarray(wanted + (room - wanted.sum()) * (np.sqrt(wanted) / np.sqrt(wanted).sum()))
     ordered = np.sort(wanted)
     caps = (room - (np.cumsum(ordered) - ordered)) / np.arange(len(wanted), 0, -1)
     return np.minimum(wanted, float(caps[np.argmax(caps <= ordered)]))

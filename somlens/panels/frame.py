@@ -55,9 +55,12 @@ def frame(
 ) -> Frame:
     """`lines` is the room for the title, and `zoom` the part of a map to show."""
     left, right, top = PADDING, width - PADDING, PADDING
+    title = title_lines(panel.title, width, measure, lines)
+    bold = lines > 1 or title == [panel.title]  # regular letters fit more of a long name
+    title = title if bold else [elided(panel.title, right - left, measure)]
     furniture: list[Mark] = [
-        Text(left, top + (index + 0.5) * LINE_HEIGHT, line, "left", bold=True)
-        for index, line in enumerate(title_lines(panel.title, width, measure, lines))
+        Text(left, top + (index + 0.5) * LINE_HEIGHT, line, "left", bold=bold)
+        for index, line in enumerate(title)
     ]
     caption_y = top + len(furniture) * LINE_HEIGHT + _LINE / 2
     top += lines * LINE_HEIGHT

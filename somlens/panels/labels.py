@@ -1,6 +1,7 @@
 """Maps of which rows are where: names that never overlap, and classes as pies."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,10 @@ from somlens.tables.table import cell_text
 _MOST_NAMES_A_UNIT = 8
 _ARC_POINTS = 16
 _LEAST_PIE = 0.8  # ems across
+
+
+def passive_classes(analysis: Analysis, column: str, look: Look) -> Panel:
+    return replace(labels(analysis, column, look), caption="not trained on")
 
 
 def labels(analysis: Analysis, column: str | None, look: Look) -> Panel:

@@ -87,15 +87,19 @@ def joint_loss(analysis: Analysis, index: int, at: At, shared_scale: bool, look:
     )
 
 
-def variable_loss(analysis: Analysis, at: At, noise: NoiseReference | None, palette: str) -> Panel:
+def variable_loss(analysis: Analysis, at: At, noise: NoiseReference | None, most: int, palette: str) -> Panel:
     som, loss = analysis.som, at.losses(analysis)
     names = [variable.name for variable in som.prepared.variables]
     values = loss.read("variables", at.reading)
-    shown = np.argsort(-loss.variables, kind="stable")[:MOST_BARS]
+    shown = np.argsort(-loss.variables, kind="stable")[:most]
     line, above = None, np.ones(len(values), dtype=bool)
     if noise:
         net_line = noise.line(at.sigma, at.epsilon)
         line, above = _in_reading(net_line, loss.net("variables"), values), loss.net("variables") > net_line
+    top = f"; top {len(shown)} of {len(names):,}" if len(shown) < len(names) else ""
+    crowded = (
+        not top and not above.all() and values.max() < 1.25 * (line or 0)
+    )  # none stands clear of the noise
     return named_bars(
         [names[index] for index in shown],
         values[shown],
@@ -104,7 +108,7 @@ def variable_loss(analysis: Analysis, at: At, noise: NoiseReference | None, pale
         line=line,
         hint="Click to select the rows in its top quarter.",
         choose=lambda bar: lambda study: selecting(_top_quarter(study.som, shown[bar]))(study),
-        caption=at.caption + (f"; top {len(shown)} of {len(names):,}" if len(shown) < len(names) else ""),
+        caption=at.caption + ("; try a larger σ" if crowded else top),
         help="Information lost when a variable is deleted. Grey ones are under the dashed noise line.",
         numbers=lambda: pd.DataFrame({"variable": names, "loss": values, "noise_line": line}),
     )
@@ -123,7 +127,7 @@ def _top_quarter(som: Som, variable: int) -> Ints:
     return som.rows[values >= cut if cut > np.nanmin(values) else values > cut]
 
 
-def row_loss(analysis: Analysis, at: At, class_column: str | None, palette: str) -> Panel:
+def row_loss(analysis: Analysis, at: At, class_column: str | None, most: int, palette: str) -> Panel:
     """Rows in file order. Where there are too many, a bar spans the losses of a run of rows."""
     som = analysis.som
     values = at.losses(analysis).read("rows", at.reading)
@@ -140,7 +144,7 @@ def row_loss(analysis: Analysis, at: At, class_column: str | None, palette: str)
         "numbers": lambda: pd.DataFrame({"row": som.rows + 1, "loss": values}),
     }
     if som.table.named("name") and len(values) <= 4 * MOST_BARS:
-        shown = np.argsort(-values, kind="stable")[:MOST_BARS]
+        shown = np.argsort(-values, kind="stable")[:most]
         rows = som.rows[shown]
         about["caption"] = at.caption + (
             f"; top {len(shown)} of {len(values)}" if len(shown) < len(values) else ""

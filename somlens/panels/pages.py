@@ -7,6 +7,7 @@ from typing import Any
 from somlens.base.errors import SomlensError
 from somlens.base.progress import each
 from somlens.panels import clusters, enhancement, labels, losses, maps, profiles, quality, selection, sweep
+from somlens.panels.charts import MOST_BARS
 from somlens.panels.look import Look
 from somlens.panels.losses import At
 from somlens.panels.page import Page, Section, Slot
@@ -18,6 +19,7 @@ from somlens.study.study import Study
 
 TALL, SHORT = 20.0, 13.5  # heights of panels, in ems
 _OVERVIEW_VARIABLES = 16
+_SWEEP_BARS = 10
 _STRIP_STEPS = 6
 _ENHANCED_PLANES = 4
 
@@ -84,8 +86,12 @@ def overview(study: Study) -> Page:
         plan.map("full-u-matrix", "Full U-matrix", maps.full_u_matrix),
         plan.map("labels", "Labels", labels.labels, study.label_column),
         plan.map("unit-loss", "Unit loss", losses.unit_loss, at, lane="losses"),
-        plan.chart("variable-loss", "Variable loss", 23, losses.variable_loss, at, noise, lane="losses"),
-        plan.chart("row-loss", "Row loss", 18, losses.row_loss, at, study.class_column, lane="losses"),
+        plan.chart(
+            "variable-loss", "Variable loss", 23, losses.variable_loss, at, noise, MOST_BARS, lane="losses"
+        ),
+        plan.chart(
+            "row-loss", "Row loss", 18, losses.row_loss, at, study.class_column, MOST_BARS, lane="losses"
+        ),
     ]
     heading = f"Component planes by {study.style.order}, each over its joint loss map"
     if len(pairs) < total:
@@ -97,7 +103,12 @@ def variables(study: Study) -> Page:
     plan, table = _Plan(study), study.som.table
     paired = [slot for pair in plan.variable_pairs() for slot in pair]
     passive = [
-        plan.map(f"plane:{name}", name, maps.passive_plane if table.is_numeric(name) else labels.labels, name)
+        plan.map(
+            f"plane:{name}",
+            name,
+            maps.passive_plane if table.is_numeric(name) else labels.passive_classes,
+            name,
+        )
         for name in table.named("passive", "class")
     ]
     heading = f"Component planes by {study.style.order}, each beside its joint loss map"
@@ -123,6 +134,7 @@ def sweeps(study: Study) -> Page:
                 build,
                 here,
                 more,
+                _SWEEP_BARS,
                 lane="sweep",
             )
             for kind, build, more in kinds
@@ -212,14 +224,14 @@ def cluster_page(study: Study) -> Page:
     ]
     small = [
         Slot(
-            "cluster-summary", "What sets each apart", profiles.summary, plan.analysis, (settings,), lane, 32
+            "cluster-summary", "What sets each apart", profiles.summary, plan.analysis, (settings,), lane, 36
         )
     ]
     if column := study.class_column:
         small.append(
-            plan.chart("cross-table", "Classes", 32, profiles.classes_table, settings, column, lane=lane)
+            plan.chart("cross-table", "Classes", 36, profiles.classes_table, settings, column, lane=lane)
         )
-    large = plan.chart("profiles", "Profiles", 50, profiles.profile_table, settings, lane=lane)
+    large = plan.chart("profiles", "Profiles", 58, profiles.profile_table, settings, lane=lane)
     page = plan.page(
         [Section.of("", top, TALL), Section("", [small, [large]], 26 / len(small))], verdict=True
     )

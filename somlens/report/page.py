@@ -14,11 +14,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from somlens import __version__
 from somlens.base.files import replacing
 from somlens.base.progress import each, stage
+from somlens.figures.gallery import Gallery, View
 from somlens.figures.settings import FigureSettings
 from somlens.panels.text import number
 from somlens.report import methods
 from somlens.report.command import command
-from somlens.report.gallery import Gallery, View
 from somlens.study import findings, measures, quality, results
 from somlens.study.study import Study
 from somlens.study.updating import as_trained

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field, replace
 from threading import RLock
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
-import numpy as np
-
 from somlens.base.lazy import lazy
 from somlens.base.progress import checkpoint
 from somlens.information.loss import Network
@@ -52,8 +50,7 @@ class Analysis:
         som = self.som
         if len(som.rows) <= count:
             return self
-        by_unit = np.argsort(som.best_units.astype(np.uint16), kind="stable")
-        chosen = np.sort(by_unit[((np.arange(count) + 0.5) * len(by_unit) / count).astype(int)])
+        chosen = som.spread_sample(count)
         prepared = replace(som.prepared, rows=som.rows[chosen], data=som.data[chosen])
         return Analysis(replace(som, prepared=prepared, cloud=som.cloud.take(chosen)))
 

@@ -103,6 +103,11 @@ def _on_variables(study: Study) -> list[str]:
             f"At σ = {study.sigma:.3g} the ranking of variables is unreliable, because so small a σ can put "
             f"noise on top. The default is {study.current.network.default_sigma:.3g}."
         ]
+    if under and not measures.noise_variables(study.plain, study.loss):
+        return [
+            f"At σ = {study.sigma:.3g} a shuffled column scores as high as {listed(under)}, but at a "
+            "larger σ it does not. Rank the variables there."
+        ]
     if not above:
         return ["No variable scores above the noise line, so a column could rank as high by chance."]
     leading = above[: min(_NAMED, total // 2)]
@@ -125,7 +130,8 @@ def _on_variables(study: Study) -> list[str]:
 
 def _on_noise(study: Study) -> list[str]:
     above, under = _ranked_variables(study)
-    sentences = []
+    noise = measures.noise_variables(study.plain, study.loss) if under else []
+    under, sentences = [name for name in under if name in noise], []
     if above and under and study.sigma >= study.current.network.least_reliable_sigma:
         sentences.append(f"{listed(under)} score{'s' * (len(under) == 1)} no higher than a shuffled column.")
     return [*sentences, "A large loss means that a variable shapes the map, not that it causes anything."]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from somlens.base.arrays import Floats, Ints
+from somlens.base.arrays import Bools, Floats, Ints
 from somlens.base.progress import each, stage
 from somlens.clusters import gaps as gap_test
 from somlens.clusters import grouping
@@ -110,13 +110,23 @@ def noise(analysis: Analysis) -> NoiseReference:
 
 
 def noise_variables(analysis: Analysis, settings: LossSettings) -> list[str]:
-    """The names of the variables that score no more than a shuffled column would."""
-    with stage(end=0.5):
+    """The names of the variables under the noise line, both at this σ and at twice the default.
+
+    On a large map even the default σ can be so small that noise scores as high as any variable.
+    """
+    with stage(end=0.4):
         reference = noise(analysis).get()
-    with stage(start=0.5):
-        loss = losses(analysis, settings.sigma or analysis.network.default_sigma, settings.epsilon).get()
-        under = loss.net("variables") <= reference.line(loss.sigma, loss.epsilon)
-    return [analysis.som.prepared.variables[index].name for index in np.flatnonzero(under)]
+
+    def under(source: Analysis, sigma: float) -> Bools:
+        loss = losses(source, sigma, settings.epsilon).get()
+        return np.asarray(loss.net("variables") <= reference.line(sigma, settings.epsilon))
+
+    default = analysis.network.default_sigma
+    with stage(start=0.4):
+        both = under(analysis, settings.sigma or default) & under(
+            analysis.sampled(_ORDERING_ROWS), 2 * default
+        )
+    return [analysis.som.prepared.variables[index].name for index in np.flatnonzero(both)]
 
 
 @measure

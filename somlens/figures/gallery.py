@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from somlens.base.files import replacing
+from somlens.base.progress import stage
 from somlens.figures.export import Rendered, format_of, render
 from somlens.figures.settings import FigureSettings
 from somlens.panels import pages
@@ -36,12 +37,16 @@ class Gallery:
 
     def render(self, view: View, kind: str, settings: FigureSettings) -> Rendered:
         if (view, kind, settings) not in self._rendered:
-            page = self.page(view, grey=settings.grey)
+            with stage("Exporting", end=0.2):
+                page = self.page(view, grey=settings.grey)
             sections = [
                 replace(section, stacks=[list(map(self._remembering, stack)) for stack in section.stacks])
                 for section in page.sections
             ]
-            self._rendered[view, kind, settings] = render(replace(page, sections=sections), kind, settings)
+            with stage(start=0.2):
+                self._rendered[view, kind, settings] = render(
+                    replace(page, sections=sections), kind, settings
+                )
         return self._rendered[view, kind, settings]
 
     def save(self, view: View, path: str | Path, settings: FigureSettings) -> str:
