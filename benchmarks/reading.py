@@ -1,17 +1,14 @@
 """Reading a large CSV, as a ratio to `pandas.read_csv` on the clean file in the same run."""
 
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.timing import seconds
 from somlens.tables.read import read_table
-
-REPEATS = 2
 
 
 def _csv(rows: int, columns: int) -> bytes:
@@ -23,26 +20,17 @@ def _csv(rows: int, columns: int) -> bytes:
     return f"{header}\n{body * (rows // distinct)}".encode()
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         clean, twin = Path(folder, "clean.csv"), Path(folder, "twin.csv")
         for rows, columns in ((1_000_000, 20), (200, 2000), (150, 5)):
             clean.write_bytes(_csv(rows, columns))
             twin.write_bytes(clean.read_bytes().translate(bytes.maketrans(b",.", b";,")))
-            baseline = _seconds(partial(pd.read_csv, clean))
+            baseline = seconds(partial(pd.read_csv, clean))
             print(f"{rows:,} × {columns:,}: pandas.read_csv takes {baseline:.3f} s")
             for label, path in (("clean", clean), ("semicolons and decimal commas", twin)):
-                seconds = _seconds(partial(read_table, path))
-                print(f"  {label}: {seconds:.3f} s, {seconds / baseline:.2f} times as long")
+                time = seconds(partial(read_table, path))
+                print(f"  {label}: {time:.3f} s, {time / baseline:.2f} times as long")
 
 
 if __name__ == "__main__":

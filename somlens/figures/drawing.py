@@ -50,10 +50,7 @@ def _artist(mark: Mark, fonts: Fonts) -> Artist | None:
             fill = (
                 THEME.get(mark.colours, mark.colours) if isinstance(mark.colours, str) else mark.colours / 255
             )
-            edge = THEME.get(mark.edge, mark.edge) if mark.edge else "none"
-            return PolyCollection(
-                list(mark.polygons), facecolors=fill, edgecolors=edge, linewidths=0.04 * fonts.size
-            )
+            return PolyCollection(list(mark.polygons), facecolors=fill, linewidths=0)
         case Lines() if len(mark.paths):
             return LineCollection(
                 list(mark.paths),

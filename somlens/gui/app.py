@@ -35,7 +35,7 @@ def run(source: "Path | Study | None" = None, *, block: bool | None = None) -> "
     ours = bool(application.property("somlens"))
     window = _open_window(source, styled=ours)
     if (ours and not application.thread().loopLevel() and not _in_qt_shell()) if block is None else block:
-        with _as_main_program(window):
+        with as_main_program(window):
             application.exec()
     return window
 
@@ -76,7 +76,7 @@ def _open_window(source: "Path | Study | None", *, styled: bool) -> "Window":
 
 
 @contextmanager
-def _as_main_program(window: "Window") -> Iterator[None]:
+def as_main_program(window: "Window") -> Iterator[None]:
     """Settings of the whole process, which are put back when the window has closed."""
     from somlens.gui.recovery import data_folder
 

@@ -25,8 +25,8 @@ W = TypeVar("W", bound=QWidget)
 
 _WORDS = {
     "zscore": "z-score",
-    "pca": "principal axes",
-    "random": "random rows",
+    "pca": "PCA",
+    "random": "random",
     "kmeans": "k-means",
     "ward": "Ward",
     "log1p": "log(1 + x)",

@@ -13,7 +13,8 @@ from somlens.base.errors import SomlensError
 from somlens.figures.settings import FigureSettings
 from somlens.gui.controls import Form, button, label, row
 from somlens.gui.dialogs import tickable, ticked_items
-from somlens.gui.jobs import Jobs
+from somlens.gui.session import Session
+from somlens.gui.status import Progress
 from somlens.gui.theme import colour
 from somlens.panels import pages
 from somlens.study.study import Study
@@ -75,14 +76,14 @@ class ExportDialog(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        jobs: Jobs,
+        session: Session,
         request: FigureRequest,
         save: Callable[[FigureRequest, QDialog], object],
         copy: Callable[[FigureRequest], object],
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export a figure")
-        self._jobs, self.request = jobs, request
+        self._jobs, self.request = session.jobs, request
         self._tab_keys = tuple(pages.PAGES[request.tab](request.study).slots)
         self.panels = QListWidget()
         self.panels.setUniformItemSizes(True)
@@ -106,12 +107,16 @@ class ExportDialog(QDialog):
         layout.addWidget(self.form, 3, 0)
         layout.addWidget(self.preview, 0, 1, 4, 1)
         layout.addWidget(
-            row(self.size_label, 1, button("Close", self.reject), self.copy, self.save), 4, 0, 1, 2
+            row(self.size_label, 1, Progress(session), button("Close", self.reject), self.copy, self.save),
+            4,
+            0,
+            1,
+            2,
         )
         layout.setColumnStretch(1, 1)
         layout.setColumnMinimumWidth(0, 300)
         self.resize(1060, 660)
-        self.finished.connect(lambda: jobs.cancel("figure preview"))
+        self.finished.connect(lambda: session.jobs.cancel("figure preview"))
         self._choose()
 
     def _list_panels(self, ticked: Sequence[str]) -> None:

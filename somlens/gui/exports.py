@@ -64,7 +64,7 @@ class Exports:
 
     def figure(self, tab: str, key: str | None = None) -> None:
         if request := self._request(tab, key):
-            present(ExportDialog(self._parent, self._session.jobs, request, self._save_figure, self._copy))
+            present(ExportDialog(self._parent, self._session, request, self._save_figure, self._copy))
 
     def _save_figure(self, request: FigureRequest, dialog: QDialog) -> None:
         def save(path: Path) -> None:

@@ -20,6 +20,7 @@ from somlens.gui.controls import Choice, Form, button, label, row
 from somlens.gui.opener import Opener
 from somlens.gui.row_model import RowModel, row_numbers, table_fields
 from somlens.gui.session import Session
+from somlens.gui.status import Progress
 from somlens.panels.text import counted
 from somlens.tables.read_settings import ReadSettings
 from somlens.tables.table import Column, Table
@@ -94,7 +95,7 @@ class ImportView(QDialog):
             (self.reading, 2, 0, 1, 1),
             (self.notes, 3, 0, 1, 1),
             (self.tabs, 2, 1, 2, 1),
-            (row(self.undo, 1, button("Close", self.reject), self.train), 4, 0, 1, 2),
+            (row(self.undo, 1, Progress(session), button("Close", self.reject), self.train), 4, 0, 1, 2),
         ):
             layout.addWidget(widget, *place)
         self.notes.setFixedWidth(self.reading.width())
@@ -121,8 +122,8 @@ class ImportView(QDialog):
         return _above(self.column_view, row(self.editor, 1), self.selected)
 
     def _rows_tab(self) -> QWidget:
-        self.row_view, self.rows = plain_table_view(), RowModel(self)
-        self.row_view.setModel(self.rows)
+        self.row_view = plain_table_view()
+        self.rows = RowModel(self.row_view)
         self.excluded = label(role="muted")
         self.exclude = button("Exclude selected rows", lambda: self._exclude(True))
         self.include = button("Include selected rows", lambda: self._exclude(False))
@@ -139,7 +140,7 @@ class ImportView(QDialog):
 
     def _train(self) -> None:
         self.accept()
-        self._session.train()
+        self._opener.train_when_read()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -176,7 +177,7 @@ class ImportView(QDialog):
             ]
             notes += [] if attempt else ["To read the file another way, open the file itself."]
             self.notes.setPlainText("\n\n".join(notes))
-            self.excluded.setText(f"{counted(len(table.excluded), 'row')} excluded")
+            self.excluded.setText(f"{counted(len(table.excluded), 'row')} excluded, marked ✕")
         self._show_table(table)
 
     def _show_table(self, table: Table | None) -> None:

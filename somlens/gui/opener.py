@@ -60,6 +60,7 @@ class Opener(QObject):
         self._session = session
         self.last: Attempt | None = None  # the reading that gave the open study its table, if one did
         self.failed: Attempt | None = None  # one that waits for the user. The open study is untouched
+        self._train_next = False
         session.opened.connect(self._forget)
 
     def _forget(self) -> None:
@@ -77,11 +78,18 @@ class Opener(QObject):
             except SomlensError as error:
                 self._session.jobs.failed.emit(error)
 
+    def train_when_read(self) -> None:
+        """A setting that was typed just before must be in the table that is trained on."""
+        self._train_next = self._session.jobs.has("read")
+        if not self._train_next:
+            self._session.train()
+
     def give_up(self) -> None:
         self.failed = None
         self.changed.emit()
 
     def _read(self, source: Source, settings: ReadSettings) -> None:
+        self._train_next = False
         self._session.jobs.submit("read", partial(_attempt, source, settings), self._take, interrupt=True)
 
     def _take(self, attempt: Attempt) -> None:
@@ -93,6 +101,8 @@ class Opener(QObject):
             first = self.last.table
             self.last, self.failed = attempt, None
             self._session.change(lambda study: study.with_reread(table, first))
+            if self._train_next:
+                self._session.train()
         else:
             self._session.begin(Study(table))
             self.last = attempt

@@ -124,8 +124,6 @@ def _paint_shapes(painter: QPainter, shapes: Shapes, polygons: Floats) -> None:
         path = path_of(np.concatenate([group, group[:, :1]], axis=1))
         path.setFillRule(Qt.FillRule.WindingFill)
         painter.fillPath(path, fill)
-        if shapes.edge:
-            painter.strokePath(path, QPen(colour(shapes.edge), 0))
 
 
 def _paint_cells(painter: QPainter, cells: Cells, plot: QRectF, view: Box) -> None:

@@ -42,8 +42,8 @@ class PlacementDialog(QDialog):
         self._placed: tuple[Path, Placement, Panel] | None = None
         self._pointer = Pointer(self)
         self.card, self.notes = Card(self, self._pointer), label(wrap=True)
-        self.view, self.model = plain_table_view(), RowModel(self)
-        self.view.setModel(self.model)
+        self.view = plain_table_view()
+        self.model = RowModel(self.view)
         self.view.selectionModel().currentRowChanged.connect(lambda index: self._mark(index.row()))
         self.card.setFixedWidth(360)
         layout = QGridLayout(self)

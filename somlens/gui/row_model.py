@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QAbstractTableModel, QObject, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtWidgets import QTableView
 
 from somlens.base.arrays import Ints
 from somlens.gui.column_view import ROOT, Index
@@ -13,6 +14,7 @@ from somlens.gui.theme import colour
 from somlens.tables.table import Table, cell_text
 
 _Role = Qt.ItemDataRole
+_FITTED_COLUMNS, _LONGEST_FIT = 60, 50
 
 
 class Field(NamedTuple):
@@ -32,11 +34,13 @@ def row_numbers(table: Table) -> Field:
 
 
 class RowModel(QAbstractTableModel):
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, view: QTableView) -> None:
+        super().__init__(view)
+        self._view = view
         self.fields: Sequence[Field] = []
         self.rows: Ints = np.zeros(0, dtype=np.intp)
         self.excluded: Collection[int] = ()
+        view.setModel(self)
 
     def show_rows(self, fields: Sequence[Field], rows: Ints) -> None:
         if len(fields) == len(self.fields) and np.array_equal(rows, self.rows):
@@ -47,6 +51,15 @@ class RowModel(QAbstractTableModel):
             self.beginResetModel()
             self.fields, self.rows = fields, rows
             self.endResetModel()
+            self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """To their headings and a few cells. Qt's own way would read a thousand rows of each."""
+        width = self._view.fontMetrics().horizontalAdvance
+        for column, field in enumerate(self.fields[:_FITTED_COLUMNS]):
+            cells = (self._text(column, row) for row in self.rows[:: 1 + len(self.rows) // 4])
+            widest = max(width(text[:_LONGEST_FIT]) for text in (f"{field.heading}__", *cells))
+            self._view.setColumnWidth(column, widest + 20)
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.rows)
@@ -62,12 +75,13 @@ class RowModel(QAbstractTableModel):
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.ForegroundRole and self.excluded and int(self.rows[index.row()]) in self.excluded:
             return colour("alert")
-        if role != _Role.DisplayRole:
-            return None
-        field, row = self.fields[index.column()], self.rows[index.row()]
+        return self._text(index.column(), self.rows[index.row()]) if role == _Role.DisplayRole else None
+
+    def _text(self, column: int, row: int) -> str:
+        field = self.fields[column]
         cell = field.cells[row]
-        if index.column() == 0 and int(row) in self.excluded:
-            return f"{cell} (excluded)"
+        if column == 0 and int(row) in self.excluded:
+            return f"{cell} ✕"
         if not field.form or pd.isna(cell):
             return cell_text(cell)
         return ("no", "yes")[int(cell)] if field.form == "yes/no" else format(cell, field.form)

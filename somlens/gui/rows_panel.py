@@ -32,7 +32,7 @@ class RowsPanel(QWidget):
         self._session, self._pointer = session, pointer
         self._shown: object = None
         self.search = QLineEdit(placeholderText="Find a row by name", clearButtonEnabled=True)
-        self.search.setMaximumWidth(220)
+        self.search.setFixedWidth(200)
         self.search.setAccessibleName("Find a row by name")
         self.search.textEdited.connect(self._find)
         self.count = label()
@@ -48,10 +48,8 @@ class RowsPanel(QWidget):
         ]
         self.view = plain_table_view()
         self.view.setAccessibleName("Rows")
-        self.model = RowModel(self)
-        self.view.setModel(self.model)
+        self.model = RowModel(self.view)
         header = self.view.horizontalHeader()
-        header.setDefaultSectionSize(self.fontMetrics().averageCharWidth() * 15)
         header.setSectionsClickable(True)
         header.setSortIndicatorShown(True)
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)

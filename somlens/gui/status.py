@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QStatusBar, QWidget
 
 from somlens.gui.controls import button, label
 from somlens.gui.session import Session
@@ -12,42 +12,34 @@ from somlens.panels.text import counted, number
 _QUIET_SECONDS = 0.25  # quicker jobs show no bar
 
 
-class Status(QStatusBar):
+class Progress(QWidget):
+    """The oldest slow job, with a button that cancels all work. It is empty while there is none."""
+
     def __init__(self, session: Session) -> None:
-        super().__init__(sizeGripEnabled=False)
-        self._session = session
-        self.summary, self.doing = label(), label(role="muted")
-        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.summary.setIndent(6)
+        super().__init__()
+        self._jobs = session.jobs
+        self.doing, self.cancel = label(role="muted"), button("Cancel", session.cancel)
         self.bar = QProgressBar(maximum=1000, textVisible=False)
-        self.bar.setMaximumWidth(170)
-        self.bar.setMaximumHeight(12)
-        self.cancel = button("Cancel", session.cancel)
+        self.bar.setFixedSize(170, 12)
         self.cancel.setFixedHeight(self.fontMetrics().height() + 6)
-        self.setFixedHeight(self.fontMetrics().height() + 12)  # or the panels would jump when it shows
-        self.addWidget(self.summary, 1)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 6, 0)
         for widget in (self.doing, self.bar, self.cancel):
-            self.addPermanentWidget(widget)
+            layout.addWidget(widget)
+            widget.hide()
         self._poll = QTimer(self, interval=80)
-        self._poll.timeout.connect(self._show_progress)
-        session.jobs.changed.connect(self._watch)
-        session.changed.connect(self._show_summary)
-        session.said.connect(lambda text: self.showMessage(text, 5000))
-        self._show_progress()
+        self._poll.timeout.connect(self._show)
+        self._jobs.changed.connect(self._watch)
 
     def _watch(self) -> None:
         if not self._poll.isActive():
             self._poll.start()
 
-    def _show_progress(self) -> None:
-        running = [job for job in self._session.jobs.running if job.kind != "recovery"]
-        # What the user asked for comes before what the panels compute by themselves.
+    def _show(self) -> None:
+        running = [job for job in self._jobs.running if job.kind != "recovery"]
         slow = [job for job in running if time.monotonic() - job.started > _QUIET_SECONDS]
-        job = min(
-            slow,
-            key=lambda job: (" " in job.kind and not job.kind.startswith("export"), job.started),
-            default=None,
-        )
+        # What the user asked for comes before what the panels compute by themselves.
+        job = min(slow, key=lambda job: (job.kind.startswith("board"), job.started), default=None)
         for widget in (self.doing, self.bar, self.cancel):
             widget.setVisible(job is not None)
         if job:
@@ -56,6 +48,20 @@ class Status(QStatusBar):
             self.bar.setValue(round(1000 * fraction))
         if not running:
             self._poll.stop()
+
+
+class Status(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._session = session
+        self.summary, self.progress = label(), Progress(session)
+        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.summary.setIndent(6)
+        self.setFixedHeight(self.fontMetrics().height() + 12)  # or the panels would jump when a bar shows
+        self.addWidget(self.summary, 1)
+        self.addPermanentWidget(self.progress)
+        session.changed.connect(self._show_summary)
+        session.said.connect(lambda text: self.showMessage(text, 5000))
 
     def _show_summary(self) -> None:
         parts = []

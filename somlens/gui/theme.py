@@ -47,6 +47,8 @@ def apply_theme(name: str) -> None:
     for role in (_Role.Text, _Role.WindowText, _Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(("#9aa0a9", "#747b86")[dark]))
     QApplication.setPalette(palette)
+    palette.setColor(_Role.Base, QColor(_ROLES[_Role.Light][dark]))  # an empty box would vanish in the dark
+    QApplication.setPalette(palette, "QCheckBox")  # type: ignore[arg-type]
 
 
 def colour(name: str) -> QColor:

@@ -166,7 +166,7 @@ class Window(QMainWindow):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:
             super().keyPressEvent(event)
-        elif self.status.cancel.isVisible():
+        elif self.status.progress.cancel.isVisible():
             self.session.cancel()
         elif self.tabs.board.enlarged:
             self.tabs.board.enlarge(None)

@@ -28,7 +28,7 @@ def arrange(page: Page, width: float, screen_height: float | None = None) -> Arr
         stacks = [(len(section.stacks[0]), section) for section in page.sections if section.stacks]
         fixed = sum(HEADING * bool(section.heading) + GAP * depth for depth, section in stacks)
         stretch = (screen_height - fixed) / sum(section.height * depth for depth, section in stacks)
-        stretch = min(max(stretch, 0.9), 4.0 if len(page.slots) > 1 else math.inf)
+        stretch = min(max(stretch, 0.9), 1.5)
     elif (
         not screen_height and len(page.sections) == 1 and not any(slot.width for slot in page.slots.values())
     ):
@@ -73,10 +73,12 @@ def _lines(section: Section, width: float, height: float) -> list[list[tuple[Seq
     if not stacks:
         return []
     widths = [_natural_width(stack[0], height) for stack in stacks]
+    # Stretching to the screen must not push a line over, so it breaks as at the section's own height.
+    least = [_natural_width(stack[0], min(height, section.height)) for stack in stacks]
     if not any(stack[0].width for stack in stacks):
         # Maps alone form an even grid.
         group = section.per_line or 1
-        fitting = max(group, int(width / max(widths[0] * 0.9, _LEAST_MAP_WIDTH - 0.6)) // group * group)
+        fitting = max(group, int(width / max(least[0] * 0.9, _LEAST_MAP_WIDTH - 0.6)) // group * group)
         # The fewest on a line that need no more lines, so that the last is not nearly empty.
         count = math.ceil(len(stacks) / group / math.ceil(len(stacks) / fitting)) * group
         return [
@@ -84,8 +86,6 @@ def _lines(section: Section, width: float, height: float) -> list[list[tuple[Seq
             for at in range(0, len(stacks), count)
         ]
 
-    # Stretching to the screen must not push a line over, so it breaks as at the section's own height.
-    least = [_natural_width(stack[0], min(height, section.height)) for stack in stacks]
     lines: list[list[int]] = [[]]
     squeeze = _MOST_SQUEEZE if sum(least) * _MOST_SQUEEZE <= width else 0.95
     for index in range(len(stacks)):

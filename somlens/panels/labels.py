@@ -69,7 +69,7 @@ def pie_map(
             names = [*(names[index] for index in kept), f"{len(names) - len(kept):,} others"]
             colours = np.vstack([colours[: len(kept)], rgb(NEUTRAL)])
     totals = amounts.sum(axis=1)
-    radii = 0.47 * np.broadcast_to(sizes, totals.shape)
+    radii = 0.47 * np.broadcast_to(1.0 if look.hits else sizes, totals.shape)
 
     def pies(room: Room) -> Sequence[Mark]:
         if room.x < _LEAST_PIE:
@@ -86,7 +86,7 @@ def pie_map(
         return [_grid(som, room), Shapes(wedges, colours[parts])]
 
     return Panel(
-        marks=[pies, *overlays(som, look, np.zeros((len(totals), 3), dtype=np.uint8))],
+        marks=[pies, *overlays(som, look, colours[amounts.argmax(axis=1)])],
         som=som,
         legend=[(name, hex_colour(colour)) for name, colour in zip(names, colours, strict=True)],
         numbers=lambda: pd.concat([unit_frame(som), every], axis=1),

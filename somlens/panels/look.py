@@ -10,7 +10,7 @@ import pandas as pd
 from somlens.base.arrays import Floats
 from somlens.clusters.grouping import Clusters
 from somlens.maps.som import Som
-from somlens.panels.colours import colours_of, ink_on, ramp, readable_limits
+from somlens.panels.colours import colours_of, ink_on, ramp, readable_limits, rgb
 from somlens.panels.marks import Cells, Colours, Fitted, Lines, Mark, Room, Shapes, Text, Tiling, tiling
 from somlens.panels.panel import Axis, ColourBar, Panel
 from somlens.panels.text import number, number_axis, round_values
@@ -99,9 +99,9 @@ def _hit_counts(som: Som, colours: Colours, room: Room) -> Sequence[Mark]:
             Text(x, y, str(som.hits[unit]), colour=ink_on(colours[unit]), size=size)
             for unit, (x, y) in zip(units, som.positions[units], strict=True)
         ]
-    sizes = 0.7 * np.sqrt(som.hits[units] / som.hits.max())
+    sizes = 0.55 * np.sqrt(som.hits[units] / som.hits.max())
     polygons = som.positions[units, None] + som.lattice.corners * sizes[:, None, None]
-    return [Shapes(polygons, "#ffffff", "#000000" if room.x > 0.6 else None)]
+    return [Shapes(polygons, rgb(*map(ink_on, colours[units])))]
 
 
 def _borders(som: Som, clusters: Clusters) -> list[Lines]:

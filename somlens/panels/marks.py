@@ -71,7 +71,6 @@ class Cells:
 class Shapes:
     polygons: Floats  # (n, corners, 2)
     colours: Colours | Colour
-    edge: Colour | None = None
 
 
 @dataclass(frozen=True, eq=False)

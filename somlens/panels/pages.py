@@ -17,8 +17,8 @@ from somlens.study.analysis import Analysis, Task
 from somlens.study.findings import gap_verdict
 from somlens.study.study import Study
 
-TALL, SHORT = 20.0, 13.5  # heights of panels, in ems
-_OVERVIEW_VARIABLES = 16
+TALL, MEDIUM, SHORT = 20.0, 16.5, 13.5  # heights of panels, in ems
+_FEW_VARIABLES, _OVERVIEW_VARIABLES = 4, 16
 _SWEEP_BARS = 10
 _STRIP_STEPS = 6
 _ENHANCED_PLANES = 4
@@ -93,6 +93,8 @@ def overview(study: Study) -> Page:
             "row-loss", "Row loss", 18, losses.row_loss, at, study.class_column, MOST_BARS, lane="losses"
         ),
     ]
+    if total <= _FEW_VARIABLES:
+        return plan.page([Section.of("", top, TALL), _side_by_side(study, pairs)], verdict=True)
     heading = f"Component planes by {study.style.order}, each over its joint loss map"
     if len(pairs) < total:
         heading += f" (the first {len(pairs)} of {total:,})"
@@ -101,7 +103,6 @@ def overview(study: Study) -> Page:
 
 def variables(study: Study) -> Page:
     plan, table = _Plan(study), study.som.table
-    paired = [slot for pair in plan.variable_pairs() for slot in pair]
     passive = [
         plan.map(
             f"plane:{name}",
@@ -111,9 +112,13 @@ def variables(study: Study) -> Page:
         )
         for name in table.named("passive", "class")
     ]
-    heading = f"Component planes by {study.style.order}, each beside its joint loss map"
-    sections = [Section.of(heading, paired, 16.5, per_line=2), Section.of("Not trained on", passive, 16.5)]
+    sections = [_side_by_side(study, plan.variable_pairs()), Section.of("Not trained on", passive, MEDIUM)]
     return plan.page(sections, fills_screen=False)
+
+
+def _side_by_side(study: Study, pairs: list[list[Slot]]) -> Section:
+    heading = f"Component planes by {study.style.order}, each beside its joint loss map"
+    return Section.of(heading, [slot for pair in pairs for slot in pair], MEDIUM, per_line=2)
 
 
 def sweeps(study: Study) -> Page:

@@ -41,8 +41,8 @@ def test_the_map_is_seen_forming_and_cancel_brings_the_last_one_back(endless_tra
     old = app.study.som
     wait_until(lambda: seen.add(app.panel("u-matrix").values.tobytes()) or len(seen) > 3)
     assert app.panel("u-matrix").caption == "training…"
-    wait_until(app.window.status.cancel.isVisible)
-    assert app.window.status.doing.text() == "Training…"
+    wait_until(app.window.status.progress.cancel.isVisible)
+    assert app.window.status.progress.doing.text() == "Training…"
     app.press("Cancel").settle().press("Resume").settle()
     assert app.panel("u-matrix").som is old
 
@@ -70,7 +70,7 @@ def test_panels_for_earlier_settings_fade_and_say_so(iris, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(deletions, "unit_losses", endless)
         iris.session.set(sigma=3)
-        wait_until(lambda: iris.card("unit-loss").stale and iris.window.status.cancel.isVisible())
+        wait_until(lambda: iris.card("unit-loss").stale and iris.window.status.progress.cancel.isVisible())
         iris.press("Cancel").settle()
     assert iris.panel("unit-loss").caption == caption
     assert not iris.card("u-matrix").stale

@@ -87,3 +87,10 @@ def test_pasted_cells(app):
     app.press("Paste cells").settle()
     QGuiApplication.clipboard().clear()
     assert app.study.som.table.frame["x"].tolist() == [1.5, 3.5, 4.75]
+
+
+def test_train_waits_for_a_setting_that_was_just_typed(app, table_file):
+    app.open(table_file("x,y\n1.5,2\n-999,4\n2.5,1\n3.5,9\n"))
+    view = app.menu("Prepare the data…").dialog(ImportView)
+    app.type(app.control("missing", view), "-999").press("Train", view).settle()
+    assert np.isnan(app.study.som.data).sum() == 1

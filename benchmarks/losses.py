@@ -1,0 +1,66 @@
+"""The losses against `plain`, how their time grows, and how well previews agree with them."""
+
+from functools import partial
+
+import numpy as np
+
+import somlens
+from benchmarks.planted import SHARED_DATA
+from benchmarks.timing import SIZES, blobs, seconds
+from somlens.base.arrays import Floats
+from tests.reference_losses import plain
+
+
+def three_losses(data: Floats, weights: Floats, sigma: float | None) -> dict[str, Floats]:
+    loss = somlens.information_loss(data, weights, sigma)
+    return {"variables": loss.variables, "units": loss.units, "rows": loss.rows}
+
+
+def _against_plain() -> None:
+    print("Variable, unit and row losses (target: 20× plain, with an error under 1e-5 of the spread)")
+    for rows, variables, shape in SIZES[:2]:
+        data = blobs(rows, variables)
+        weights = somlens.train(data, shape=shape).weights
+        arguments = data, weights, somlens.information_loss(data, weights).sigma
+        expected = plain(*arguments, 0.99)
+        error = max(
+            np.abs(v - expected[kind]).max() / np.ptp(v) for kind, v in three_losses(*arguments).items()
+        )
+        time = seconds(partial(three_losses, *arguments))
+        ratio = seconds(partial(plain, *arguments, 0.99), budget=3) / time
+        print(f"  {rows:,} × {variables}: {time:.4f} s, {ratio:.1f}× plain; error {error:.0e}", flush=True)
+
+
+def _growth() -> None:
+    def whole_job(data: Floats) -> None:
+        som = somlens.train(data, shape=(25, 20))
+        three_losses(som.data, som.weights, None)
+
+    small, large = (seconds(partial(whole_job, blobs(rows, 20)), budget=4) for rows in (20_000, 200_000))
+    print(f"Ten times the rows, training and losses (target: at most 11×): {large / small:.1f}× the time")
+
+
+def _previews() -> None:
+    print("Previews against exact losses, as correlations")
+    tables = {"100,000 × 20": blobs(100_000, 20), "diamonds": SHARED_DATA / "diamonds.csv"}
+    for name, table in tables.items():
+        if isinstance(table, np.ndarray) or table.exists():
+            study = somlens.analyze(table)
+            exact, rough = study.losses, study.current.sample.network.losses(study.sigma)
+            pairs = {
+                "variables": (exact.variables, rough.variables),
+                "units": (exact.units, rough.units),
+                "a joint map": (exact.joint_plane(0), rough.joint_plane(0)),
+            }
+            agreement = ", ".join(f"{kind} {np.corrcoef(*pair)[0, 1]:.3f}" for kind, pair in pairs.items())
+            print(f"  {name}, from {len(study.current.sample.som.rows)} rows: {agreement}", flush=True)
+
+
+def main() -> None:
+    _against_plain()
+    _growth()
+    _previews()
+
+
+if __name__ == "__main__":
+    main()
