@@ -110,7 +110,7 @@ class SweepBar(LossBar):
         super().__init__(session)
         self.information.hide()
         self.swept = self.add_form(Form(Style.options(), ["sweep"], across=True))
-        tip = "Drop the variables that are under the noise line, here and at twice the default σ."
+        tip = "Drop the variables under the noise line, unless they clearly pass it at a larger σ."
         self.row.addWidget(button("Retrain without noise", session.retrain_without_noise, tip))
 
     def show_study(self, study: Study) -> None:

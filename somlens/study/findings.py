@@ -103,9 +103,10 @@ def _on_variables(study: Study) -> list[str]:
             f"At σ = {study.sigma:.3g} the ranking of variables is unreliable, because so small a σ can put "
             f"noise on top. The default is {study.current.network.default_sigma:.3g}."
         ]
-    if under and not measures.noise_variables(study.plain, study.loss):
+    noise = measures.noise_variables(study.plain, study.loss) if under else []
+    if hidden := [name for name in under if name not in noise]:
         return [
-            f"At σ = {study.sigma:.3g} a shuffled column scores as high as {listed(under)}, but at a "
+            f"At σ = {study.sigma:.3g} a shuffled column scores as high as {listed(hidden)}, but at a "
             "larger σ it does not. Rank the variables there."
         ]
     if not above:

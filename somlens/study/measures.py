@@ -110,21 +110,21 @@ def noise(analysis: Analysis) -> NoiseReference:
 
 
 def noise_variables(analysis: Analysis, settings: LossSettings) -> list[str]:
-    """The names of the variables under the noise line, both at this σ and at twice the default.
+    """The names of the variables under the noise line, but for those that clearly pass it at a larger σ.
 
     On a large map even the default σ can be so small that noise scores as high as any variable.
     """
     with stage(end=0.4):
         reference = noise(analysis).get()
 
-    def under(source: Analysis, sigma: float) -> Bools:
+    def under(source: Analysis, sigma: float, margin: float = 1) -> Bools:
         loss = losses(source, sigma, settings.epsilon).get()
-        return np.asarray(loss.net("variables") <= reference.line(sigma, settings.epsilon))
+        return np.asarray(loss.net("variables") <= margin * reference.line(sigma, settings.epsilon))
 
     default = analysis.network.default_sigma
     with stage(start=0.4):
         both = under(analysis, settings.sigma or default) & under(
-            analysis.sampled(_ORDERING_ROWS), 2 * default
+            analysis.sampled(_ORDERING_ROWS), 2 * default, margin=2
         )
     return [analysis.som.prepared.variables[index].name for index in np.flatnonzero(both)]
 
