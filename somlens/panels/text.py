@@ -16,11 +16,9 @@ _LONGEST = 400
 def number(value: float, digits: int = 3) -> str:
     if not math.isfinite(value):
         return "–"
-    text = (
-        f"{value:{',' * (abs(value) >= 1e4)}.0f}"
-        if 10**digits - 0.5 <= abs(value) < 1e9
-        else f"{value + 0.0:.{digits}g}"
-    )
+    text = f"{value + 0.0:.{digits}g}"
+    if 10**digits - 0.5 <= abs(value) < 1e9:
+        text = f"{value:.0f}" if abs(value) < 1e4 else f"{value:,.0f}"  # a year has no comma
     return "−" + text[1:] if text.startswith("-") else text
 
 
