@@ -3,12 +3,12 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
+from somlens.base.words import counted
 from somlens.cli.console import QUIET_HELP, Console, check_targets
 from somlens.study import flags
 from somlens.study.placing import place, read_for_placing
 from somlens.study.saved import load_study
 from somlens.study.writing import make_folder, save_table, table_format
-from somlens.tables.notes import counted
 from somlens.tables.read_settings import ReadSettings
 
 

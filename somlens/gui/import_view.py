@@ -15,13 +15,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from somlens.base.words import counted
 from somlens.gui.column_view import ColumnModel, plain_table_view, selected_rows
 from somlens.gui.controls import Choice, Form, button, label, row
 from somlens.gui.opener import Opener
 from somlens.gui.row_model import RowModel, row_numbers, table_fields
 from somlens.gui.session import Session
 from somlens.gui.status import Progress
-from somlens.panels.text import counted
 from somlens.tables.read_settings import ReadSettings
 from somlens.tables.table import Column, Table
 

@@ -5,11 +5,11 @@ from html import escape
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from somlens.base.words import counted, joined
 from somlens.panels.marks import Box
 from somlens.panels.panel import Panel
-from somlens.panels.text import counted, number
+from somlens.panels.text import number
 from somlens.study.study import Study
-from somlens.tables.prepare import listed
 
 _MOST_VALUES = 16
 _LONGEST_NAME = 60
@@ -65,8 +65,8 @@ def describe_unit(panel: Panel, unit: int, study: Study) -> str:
     lines = [f"<b>Unit {unit}</b> (map row {row}, column {column})"]
     if panel.values is not None:
         lines.append(f"{_short(panel.title)}: <b>{number(panel.values[unit], 4)}</b>")
-    names = listed([name[:_LONGEST_NAME] for name in som.table.row_names(rows[:8])], len(rows))
-    lines.append(escape(f"{counted(len(rows), 'row')}: {names}") if len(rows) else "No rows")
+    names = [name[:_LONGEST_NAME] for name in som.table.row_names(rows[:8])]
+    lines.append(escape(f"{counted(len(rows), 'row')}: {joined(names, len(rows))}") if names else "No rows")
     if len(rows) and (classes := study.class_column) and classes in som.table.columns:
         counts = som.table.frame[classes].iloc[rows].value_counts().head(5)
         lines.append(", ".join(f"{_short(str(name))} {count:,}" for name, count in counts.items()))

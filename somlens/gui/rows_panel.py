@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from somlens.base.arrays import Floats, Ints
+from somlens.base.words import counted
 from somlens.gui.board import Board
 from somlens.gui.column_view import plain_table_view
 from somlens.gui.controls import Choice, button, label, row
@@ -17,7 +18,6 @@ from somlens.gui.selections import Selections
 from somlens.gui.session import Session
 from somlens.panels import pages
 from somlens.panels.losses import At
-from somlens.panels.text import counted
 from somlens.study import measures
 from somlens.study.row_order import find_rows, sorted_rows
 from somlens.study.selection import Selection

@@ -5,9 +5,10 @@ import time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QStatusBar, QWidget
 
+from somlens.base.words import counted
 from somlens.gui.controls import button, label
 from somlens.gui.session import Session
-from somlens.panels.text import counted, number
+from somlens.panels.text import number
 
 _QUIET_SECONDS = 0.25  # quicker jobs show no bar
 

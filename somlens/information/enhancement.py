@@ -7,11 +7,11 @@ import numpy as np
 from somlens.base.arrays import Floats, Ints, read_only
 from somlens.base.errors import SomlensError
 from somlens.base.progress import stage
+from somlens.base.words import listed
 from somlens.information.enhance_settings import EnhanceSettings
 from somlens.information.ranking import Ranking, rank
 from somlens.information.retraining import retrain
 from somlens.maps.som import Som
-from somlens.tables.prepare import listed
 
 
 @dataclass(frozen=True, eq=False)

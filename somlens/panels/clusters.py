@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from somlens.base.words import counted
 from somlens.clusters.grouping import Clusters
 from somlens.clusters.settings import ClusterSettings
 from somlens.panels import maps
@@ -14,7 +15,6 @@ from somlens.panels.colours import accent, category_colours, hex_colour, ink_on
 from somlens.panels.look import Look, coloured_map, overlays, unit_frame
 from somlens.panels.marks import Cells, Colours, Lines, Mark, Room, Text, tiling
 from somlens.panels.panel import Axis, Change, Panel
-from somlens.panels.text import counted
 from somlens.study import measures
 from somlens.study.analysis import Analysis
 from somlens.study.selection import Selection

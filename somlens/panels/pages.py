@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
 
 from somlens.base.errors import SomlensError
 from somlens.base.progress import each
 from somlens.panels import clusters, enhancement, labels, losses, maps, profiles, quality, selection, sweep
 from somlens.panels.charts import MOST_BARS
-from somlens.panels.look import Look
 from somlens.panels.losses import At
 from somlens.panels.page import Page, Section, Slot
-from somlens.panels.panel import Panel
+from somlens.panels.plan import Plan
 from somlens.study import measures
 from somlens.study.analysis import Analysis, Task
 from somlens.study.findings import gap_verdict
@@ -24,61 +22,8 @@ _STRIP_STEPS = 6
 _ENHANCED_PLANES = 4
 
 
-class _Plan:
-    """Makes slots on one of a study's maps, and notes the slow results that they would show."""
-
-    def __init__(self, study: Study, analysis: Analysis | None = None) -> None:
-        self.study, self.analysis = study, analysis or study.current
-        self.wants: list[Task[Any]] = []
-        self.borders = self.want(study.clusters) if study.style.borders and analysis is None else None
-
-    def want(self, task: Task[Any]) -> Any:
-        self.wants.append(task)
-        return task.peek()
-
-    def map(self, key: str, title: str, build: Callable[..., Panel], *args: Any, lane: str = "maps") -> Slot:
-        """The builder's last argument is a `Look`."""
-        style = self.study.style
-        limits = next(((low, high) for name, low, high in style.limits if name == key), None)
-        look = Look(style.palette, style.hits, limits, self.borders)
-        return Slot(key, title, build, self.analysis, (*args, look), lane)
-
-    def chart(
-        self, key: str, title: str, width: float, build: Callable[..., Panel], *args: Any, lane: str = "maps"
-    ) -> Slot:
-        """The builder's last argument is the palette's name."""
-        return Slot(key, title, build, self.analysis, (*args, self.study.style.palette), lane, width)
-
-    def page(self, sections: list[Section], *, verdict: bool = False, fills_screen: bool = True) -> Page:
-        gaps = self.want(measures.gaps(self.study.plain)) if verdict else None
-        notice = gap_verdict(gaps) if gaps and not gaps.supported else ""
-        return Page(sections, notice, self.wants, fills_screen=fills_screen)
-
-    def variable_pairs(self, most: int | None = None) -> list[list[Slot]]:
-        """Each variable's plane and joint loss map, in the chosen order."""
-        style, at = self.study.style, At.of(self.study)
-        order = self.want(measures.variable_order(self.analysis, style.order))
-        variables = self.analysis.som.prepared.variables
-        return [
-            [
-                self.map(f"plane:{name}", name, maps.plane, index),
-                self.map(
-                    f"joint:{name}",
-                    name,
-                    losses.joint_loss,
-                    index,
-                    at,
-                    style.shared_joint_scale,
-                    lane="losses",
-                ),
-            ]
-            for index in (range(len(variables)) if order is None else order.tolist())[:most]
-            for name in [variables[index].name]
-        ]
-
-
 def overview(study: Study) -> Page:
-    plan, at = _Plan(study), At.of(study)
+    plan, at = Plan(study), At.of(study)
     pairs, total = plan.variable_pairs(_OVERVIEW_VARIABLES), len(study.som.prepared.variables)
     noise = plan.want(measures.noise(study.plain)) if study.adopted is None else None
     top = [
@@ -102,7 +47,7 @@ def overview(study: Study) -> Page:
 
 
 def variables(study: Study) -> Page:
-    plan, table = _Plan(study), study.som.table
+    plan, table = Plan(study), study.som.table
     passive = [
         plan.map(
             f"plane:{name}",
@@ -122,7 +67,7 @@ def _side_by_side(study: Study, pairs: list[list[Slot]]) -> Section:
 
 
 def sweeps(study: Study) -> Page:
-    plan, at, swept = _Plan(study), At.of(study), study.style.sweep
+    plan, at, swept = Plan(study), At.of(study), study.style.sweep
     default = study.current.network.default_sigma
     noise = plan.want(measures.noise(study.plain)) if study.adopted is None else None
     columns = []
@@ -150,7 +95,7 @@ def sweeps(study: Study) -> Page:
 
 
 def enhance(study: Study) -> Page:
-    plan, settings, column = _Plan(study, study.plain), study.enhancing, study.label_column
+    plan, settings, column = Plan(study, study.plain), study.enhancing, study.label_column
     count, lane = len(study.plain.som.prepared.variables), "enhancing"
     sharp = enhancement.on_enhanced
     top = [
@@ -208,7 +153,7 @@ def enhance(study: Study) -> Page:
 
 
 def cluster_page(study: Study) -> Page:
-    plan, settings, lane = _Plan(study), study.clustering, "clusters"
+    plan, settings, lane = Plan(study), study.clustering, "clusters"
     top = [
         plan.map("clusters", "Clusters", clusters.cluster_map, settings, lane=lane),
         plan.map("cluster-u-matrix", "U-matrix", clusters.bordered_u_matrix, settings, lane=lane),
@@ -245,7 +190,7 @@ def cluster_page(study: Study) -> Page:
 
 
 def quality_page(study: Study) -> Page:
-    plan, plain = _Plan(study), _Plan(study, study.plain)
+    plan, plain = Plan(study), Plan(study, study.plain)
     top = [
         Slot("quality", "Quality", quality.figures, plan.analysis, width=40),
         plan.map("hits", "Hits", quality.hits),
@@ -273,7 +218,7 @@ PAGES: dict[str, Callable[[Study], Page]] = {
 
 
 def selection_page(study: Study) -> Page:
-    slot = _Plan(study, study.current).chart(
+    slot = Plan(study, study.current).chart(
         "selection",
         "Selection against the rest",
         10,
@@ -287,7 +232,7 @@ def selection_page(study: Study) -> Page:
 def forming_page(analysis: Analysis, study: Study) -> Page:
     """What can be shown of a map in training, without looking at its rows. The keys are the Overview's."""
     plan, shown = (
-        _Plan(replace(study, style=replace(study.style, hits=False)), analysis),
+        Plan(replace(study, style=replace(study.style, hits=False)), analysis),
         analysis.som.prepared.variables[:7],
     )
     top = [

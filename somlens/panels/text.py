@@ -22,10 +22,6 @@ def number(value: float, digits: int = 3) -> str:
     return "−" + text[1:] if text.startswith("-") else text
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def number_axis(low: float, high: float, unit: str = "", *, steps: int = 5, whole: bool = False) -> Axis:
     """Round ticks between `low` and `high`. A power of ten that they share goes in the label."""
     size = max(abs(low), abs(high))

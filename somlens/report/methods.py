@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from somlens import __version__
+from somlens.base.words import counted, listed
 from somlens.clusters.valleys import LEVEL
 from somlens.information.noise import SHUFFLED_COLUMNS
 from somlens.study import flags, results
 from somlens.study.study import SETTINGS, Study
-from somlens.tables.notes import counted, listed
 
 REFERENCES = (
     (

@@ -9,10 +9,11 @@ import pandas as pd
 
 from somlens.base.arrays import Floats, Ints
 from somlens.base.progress import checkpoint
+from somlens.base.words import quoted
 from somlens.tables.cells import Piece
 from somlens.tables.columns import RawColumn, Typist
 from somlens.tables.names import loose_name
-from somlens.tables.notes import Notes, quoted
+from somlens.tables.notes import Notes
 from somlens.tables.numbers import any_number, parse_number
 from somlens.tables.read_settings import ReadSettings
 from somlens.tables.scaling import Variable

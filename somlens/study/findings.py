@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from somlens.base.arrays import Floats, Ints
+from somlens.base.words import counted, listed
 from somlens.clusters.gaps import LEAST_ROWS, Gaps
 from somlens.information.noise import SHUFFLED_COLUMNS
 from somlens.study import measures, results
 from somlens.study.study import Study
-from somlens.tables.notes import counted, listed
 
 _LEAST_EFFECT = 0.3
 _NAMED = 3

@@ -11,6 +11,7 @@ import pandas as pd
 from somlens.base.arrays import Floats, Ints
 from somlens.base.errors import SomlensError
 from somlens.base.progress import checkpoint, each, stage
+from somlens.base.words import counted, listed, quoted
 from somlens.maps.anchored import cloud_like
 from somlens.maps.som import Som
 from somlens.study.conforming import Conformed, conform
@@ -18,7 +19,6 @@ from somlens.study.fit import USUAL_SHARE, poor_fits
 from somlens.study.results import beside
 from somlens.study.study import Study
 from somlens.tables.names import loose_name, match_names
-from somlens.tables.notes import counted, listed, quoted
 from somlens.tables.prepare import MAX_MAGNITUDE, apply_scaling
 from somlens.tables.read import as_table, read_table
 from somlens.tables.scaling import Variable

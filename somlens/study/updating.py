@@ -5,10 +5,10 @@ from typing import Any
 
 from somlens.base.errors import SomlensError
 from somlens.base.progress import stage
+from somlens.base.words import listed
 from somlens.maps.settings import MapSettings
 from somlens.maps.som import Som
 from somlens.study.study import Study, Trained, train_map, warmed
-from somlens.tables.prepare import listed
 from somlens.tables.scaling import fit_variable
 from somlens.tables.table import SCALINGS
 

@@ -10,9 +10,10 @@ from somlens.base.arrays import Ints
 from somlens.base.blocks import over_blocks
 from somlens.base.errors import SomlensError
 from somlens.base.progress import checkpoint
+from somlens.base.words import counted, on_lines, quoted
 from somlens.tables.cells import Block, Cell, Expected, Piece, Row
 from somlens.tables.header import Header
-from somlens.tables.notes import Notes, counted, on_lines, quoted
+from somlens.tables.notes import Notes
 from somlens.tables.opening import is_comment, is_value
 
 _FOOTNOTE = re.compile(

@@ -12,8 +12,9 @@ import numpy as np
 from somlens.base.arrays import Floats
 from somlens.base.errors import SomlensError
 from somlens.base.progress import checkpoint, report
+from somlens.base.words import counted, listed, quoted
 from somlens.tables.cells import Piece
-from somlens.tables.notes import Notes, counted, listed, quoted
+from somlens.tables.notes import Notes
 from somlens.tables.numbers import (
     OTHER_MARK,
     Number,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from somlens.tables.notes import counted
+from somlens.base.words import counted
 from somlens.tables.table import Table
 
 _SEPARATORS = {

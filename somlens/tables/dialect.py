@@ -8,8 +8,8 @@ from typing import Any
 
 from somlens.base.errors import SomlensError
 from somlens.base.progress import checkpoint
+from somlens.base.words import quoted
 from somlens.tables.cells import Row
-from somlens.tables.notes import quoted
 from somlens.tables.numbers import any_number
 from somlens.tables.words import MISSING
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from somlens.base.errors import SomlensError
+from somlens.base.words import on_lines, quoted
 from somlens.tables.cells import Grid, Row
 from somlens.tables.header_guess import groups_columns, guess_header
-from somlens.tables.notes import Notes, on_lines, quoted
+from somlens.tables.notes import Notes
 from somlens.tables.opening import COLUMNS_JUDGED, VALUE, WORD, Opening
 from somlens.tables.words import MISSING, tidy
 

@@ -3,8 +3,9 @@
 import re
 from itertools import pairwise
 
+from somlens.base.words import quoted
 from somlens.tables.cells import Row
-from somlens.tables.notes import Notes, quoted
+from somlens.tables.notes import Notes
 from somlens.tables.numbers import any_number
 from somlens.tables.opening import EMPTY, VALUE, WORD, Opening
 from somlens.tables.words import DATE

@@ -6,12 +6,13 @@ import numpy as np
 
 from somlens.base.errors import SomlensError
 from somlens.base.progress import checkpoint, stage
+from somlens.base.words import counted
 from somlens.tables.body import Batch, Body, note_irregular_rows, without_footnotes
 from somlens.tables.cells import Expected, Grid, Piece
 from somlens.tables.columns import RawColumn, Typist, holds_codes, may_hold_numbers
 from somlens.tables.header import Header, find_header
 from somlens.tables.limits import check_shape
-from somlens.tables.notes import Notes, counted
+from somlens.tables.notes import Notes
 from somlens.tables.numbers import proven_marks
 from somlens.tables.read_settings import ReadSettings
 from somlens.tables.roles import Typed, assemble, unique_names

@@ -1,7 +1,8 @@
 """What the reader has to tell the user."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
+
+from somlens.base.words import listed
 
 _MOST_OF_A_KIND = 8
 
@@ -39,24 +40,3 @@ class Notes:
 
     def _sentence(self, text: str) -> str:
         return f"{listed(columns)}: {text}" if (columns := self._columns[text]) else text
-
-
-def quoted(text: str, most: int = 60) -> str:
-    return f"“{text if len(text) <= most else text[: most - 1] + '…'}”"
-
-
-def listed(texts: Sequence[str], most: int = 5) -> str:
-    return _joined([quoted(text) for text in texts[:most]], len(texts))
-
-
-def on_lines(lines: Sequence[int], most: int = 5) -> str:
-    return f"line{'s' * (len(lines) != 1)} {_joined([str(line) for line in lines[:most]], len(lines))}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def _joined(shown: list[str], total: int) -> str:
-    *first, last = shown + [f"{total - len(shown):,} more"] * (total > len(shown))
-    return f"{', '.join(first)} and {last}" if first else last

@@ -10,6 +10,7 @@ from somlens.base.arrays import Bools, Floats, Ints, read_only
 from somlens.base.errors import SomlensError
 from somlens.base.lazy import lazy
 from somlens.base.progress import report
+from somlens.base.words import joined, listed
 from somlens.tables.scaling import Variable, fit_variable
 from somlens.tables.table import Table
 
@@ -97,16 +98,9 @@ def apply_scaling(table: Table, variables: Sequence[Variable], notes: Sequence[s
             raise SomlensError(f"“{variable.name}” has values too large to use as they are. Scale it.")
     if not filled.all():
         empty = rows[~filled]
-        notes = [*notes, f"Left out for having no values: {listed(table.row_names(empty[:9]), len(empty))}."]
+        notes = [*notes, f"Left out for having no values: {joined(table.row_names(empty[:5]), len(empty))}."]
         rows, data = rows[filled], data[filled]
     return Prepared(table, tuple(variables), read_only(rows), read_only(data), tuple(notes))
-
-
-def listed(names: Sequence[str], total: int | None = None) -> str:
-    """The first few names, and how many more there are."""
-    shown = names[:8]
-    more = (total or len(names)) - len(shown)
-    return ", ".join(shown) + (f" and {more:,} more" if more else "")
 
 
 def _not_excluded(table: Table) -> Bools:

@@ -9,13 +9,14 @@ from typing import Any
 
 from somlens.base.errors import SomlensError
 from somlens.base.progress import stage
+from somlens.base.words import listed, quoted
 from somlens.tables.cells import row_grid
 from somlens.tables.decoding import to_utf8
 from somlens.tables.dialect import split_lines
 from somlens.tables.frames import as_table
 from somlens.tables.interpret import interpret
 from somlens.tables.limits import MAX_FILE_BYTES, check_file_size
-from somlens.tables.notes import Notes, listed, quoted
+from somlens.tables.notes import Notes
 from somlens.tables.read_settings import ReadSettings
 from somlens.tables.som_pak import som_pak_grid
 from somlens.tables.table import Table
@@ -35,10 +36,7 @@ def read_table(path: str | os.PathLike[str], **overrides: Any) -> Table:
     What is not overridden is found from the file: `encoding`, `separator`, `decimal`, `header` (a line
     number from 1, or 0 for none), `missing` (more markers), `sheet` and `detection_limit`.
     """
-    known = list(ReadSettings.options())
-    if unknown := [name for name in overrides if name not in known]:
-        raise SomlensError(f"There is no setting {listed(unknown)}. The settings are {', '.join(known)}.")
-    settings = ReadSettings(**overrides)
+    settings = ReadSettings.of(**overrides)
     return read_bytes(file_bytes(path), Path(path).name, settings)
 
 

@@ -10,8 +10,9 @@ import pandas as pd
 
 from somlens.base.arrays import Floats
 from somlens.base.progress import checkpoint
+from somlens.base.words import listed, quoted
 from somlens.tables.limits import MAX_CATEGORIES
-from somlens.tables.notes import Notes, listed, quoted
+from somlens.tables.notes import Notes
 from somlens.tables.table import Column
 from somlens.tables.words import DATE
 

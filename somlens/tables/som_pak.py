@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from somlens.base.errors import SomlensError
 from somlens.base.progress import checkpoint
+from somlens.base.words import counted, quoted
 from somlens.tables.cells import Cell, Grid, Row
 from somlens.tables.dialect import Dialect, split_lines
 from somlens.tables.limits import check_shape
-from somlens.tables.notes import counted, quoted
 from somlens.tables.read_settings import ReadSettings
 from somlens.tables.text_files import text_grid
 

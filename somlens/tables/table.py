@@ -9,6 +9,7 @@ import pandas as pd
 
 from somlens.base.errors import SomlensError
 from somlens.base.options import Settings, option
+from somlens.base.words import listed
 from somlens.tables.read_settings import ReadSettings
 
 ROLES = ("variable", "passive", "name", "class", "ignored")
@@ -68,8 +69,9 @@ class Table:
         columns = dict(self.columns)
         for name in [names] if isinstance(names, str) else names:
             if name not in columns:
-                known = ", ".join(list(columns)[:30]) + (", …" if len(columns) > 30 else "")
-                raise SomlensError(f"There is no column “{name}”. The columns are: {known}.")
+                raise SomlensError(
+                    f"There is no column “{name}”. The columns are: {listed(list(columns), 30)}."
+                )
             columns[name] = replace(columns[name], **changes)
             if columns[name].transform != "none" and not self.is_numeric(name):
                 raise SomlensError(f"“{name}” holds text, so it cannot take a transform.")

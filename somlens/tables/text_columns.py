@@ -8,9 +8,10 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from somlens.base.progress import checkpoint
+from somlens.base.words import listed
 from somlens.tables.cells import Piece
 from somlens.tables.limits import MAX_CATEGORIES
-from somlens.tables.notes import Notes, listed
+from somlens.tables.notes import Notes
 from somlens.tables.roles import Typed
 from somlens.tables.words import MISSING, MISSING_AMONG_WORDS, YES_NO, tidy
 

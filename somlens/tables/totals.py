@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from somlens.base.arrays import Floats, Ints
+from somlens.base.words import on_lines, quoted
 from somlens.tables.cells import Cell, Row
-from somlens.tables.notes import Notes, on_lines, quoted
+from somlens.tables.notes import Notes
 from somlens.tables.numbers import parse_number
 from somlens.tables.roles import Typed
 

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 from somlens.base.errors import SomlensError
 from somlens.base.progress import checkpoint, report
+from somlens.base.words import listed, quoted
 from somlens.tables.cells import Cell, Row
 from somlens.tables.limits import check_shape
-from somlens.tables.notes import listed, quoted
 
 T = TypeVar("T")
 

@@ -55,7 +55,7 @@ def test_constant_and_empty_columns_and_empty_rows_are_named_and_left_out():
     prepared = prepare(table(x=[1.5, gap, 3, 7], flat=[0.1, 0.1, gap, 0.1], blank=[gap] * 4), "zscore")
     assert prepared.component_names == ["x"]
     assert prepared.rows.tolist() == [0, 2, 3]
-    assert [note.split(": ")[1] for note in prepared.notes] == ["blank.", "flat.", "Row 2."]
+    assert [note.split(": ")[1] for note in prepared.notes] == ["“blank”.", "“flat”.", "Row 2."]
 
 
 def test_the_votes_are_yes_no_variables_with_one_empty_row():

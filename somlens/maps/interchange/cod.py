@@ -12,6 +12,7 @@ from somlens.base.arrays import Floats
 from somlens.base.errors import SomlensError
 from somlens.base.files import replacing
 from somlens.base.progress import report, stage
+from somlens.base.words import counted, quoted
 from somlens.maps.interchange.cod_columns import as_word, som_on
 from somlens.maps.interchange.foreign import check_size
 from somlens.maps.lattice import Lattice
@@ -19,7 +20,6 @@ from somlens.maps.settings import MapSettings
 from somlens.maps.som import Som
 from somlens.tables.decoding import to_utf8
 from somlens.tables.dialect import split_lines
-from somlens.tables.notes import counted, quoted
 from somlens.tables.read import as_table, file_bytes
 
 _LATTICES = {"hexa": "hexagonal", "rect": "rectangular"}

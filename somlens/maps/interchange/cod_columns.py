@@ -8,12 +8,12 @@ import numpy as np
 from somlens.base.arrays import Floats
 from somlens.base.errors import SomlensError
 from somlens.base.progress import each, stage
+from somlens.base.words import counted, listed, quoted
 from somlens.maps.cloud import fixed_sample
 from somlens.maps.interchange.foreign import foreign_som, lies_apart, misfit
 from somlens.maps.lattice import Lattice
 from somlens.maps.som import Som
 from somlens.tables.names import loose_name, match_names
-from somlens.tables.notes import counted, listed, quoted
 from somlens.tables.scaling import Variable, fit_variable
 from somlens.tables.table import SCALINGS, Table
 

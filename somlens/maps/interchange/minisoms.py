@@ -7,13 +7,13 @@ import numpy as np
 
 from somlens.base.errors import SomlensError
 from somlens.base.progress import checkpoint
+from somlens.base.words import counted, listed
 from somlens.maps.cloud import fixed_sample
 from somlens.maps.engine import is_minisom, known_emphasis, minisom_layout
 from somlens.maps.interchange.foreign import check_size, foreign_som, lies_apart, with_note
 from somlens.maps.lattice import Lattice
 from somlens.maps.som import Som
 from somlens.tables.frames import as_table
-from somlens.tables.notes import counted, listed
 from somlens.tables.scaling import Variable
 from somlens.tables.table import Table
 

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from somlens.base.errors import SomlensError
 from somlens.base.files import replacing
 from somlens.base.progress import checkpoint, report
-from somlens.tables.notes import quoted
+from somlens.base.words import quoted
 
 SUFFIX = ".somlens"
 VERSION = 1
