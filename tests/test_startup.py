@@ -51,6 +51,7 @@ def test_a_dead_display_is_not_blamed_on_a_library(environment, tmp_path):
 @pytest.mark.parametrize(
     ("library", "package"),
     [
+        ("libglib-2.0.so.0", "libglib2.0-0"),  # needed to import any of Qt
         ("libEGL.so.1", "libegl1"),  # needed to import the widgets
         ("libxcb-cursor.so.0", "libxcb-cursor0"),  # needed only for a real window
     ],

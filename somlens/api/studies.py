@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from minisom import MiniSom
 
 from somlens.base.errors import SomlensError
 from somlens.figures.settings import FigureSettings
 from somlens.maps import interchange
+from somlens.maps.engine import is_minisom
 from somlens.maps.interchange import from_minisom
 from somlens.maps.settings import MapSettings
 from somlens.maps.som import Som
@@ -91,17 +91,11 @@ def panel_numbers(source: Any) -> dict[str, pd.DataFrame]:
 
 def draw(source: Any, panel: str = "u-matrix", *, ax: "Axes | None" = None) -> "Axes":
     """Draw one panel on matplotlib axes, or on pyplot's current ones."""
-    from matplotlib.axes import Axes
+    from somlens.figures.export import draw_on, is_axes
 
-    from somlens.figures.export import draw_on
-
-    if not isinstance(panel, str) or not isinstance(ax, Axes | None):
+    if not isinstance(panel, str) or not (ax is None or is_axes(ax)):
         raise SomlensError("Give one panel's key, such as “u-matrix”, and one matplotlib Axes as ax.")
     built = pages.chosen(analyze(source), [panel]).slots[panel].panel()
-    if ax is None:
-        from matplotlib import pyplot
-
-        ax = pyplot.gca()
     return draw_on(built, ax)
 
 
@@ -156,7 +150,7 @@ def view(source: Any = None, data: Any = None, *, block: bool | None = None) -> 
 
     This waits until the window is closed, unless `block` is False or Qt's event loop is already being run.
     """
-    if isinstance(source, MiniSom) != (data is not None):
+    if is_minisom(source) != (data is not None):
         raise SomlensError("A MiniSom, and nothing else, comes with data: somlens.view(a_minisom, data).")
     if data is not None:
         source = from_minisom(source, data)
@@ -177,6 +171,6 @@ def _is_path(source: object) -> bool:
 
 
 def _table(source: Any) -> Table:
-    if isinstance(source, MiniSom):
+    if is_minisom(source):
         raise SomlensError("A MiniSom needs its data. Convert it with somlens.from_minisom(a_minisom, data).")
     return read_table(source) if _is_path(source) else as_table(source)

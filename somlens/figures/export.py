@@ -149,8 +149,16 @@ def _letters(index: int) -> str:
     return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("a") + index % 26)
 
 
-def draw_on(panel: Panel, ax: Axes) -> Axes:
+def is_axes(value: object) -> bool:
+    return isinstance(value, Axes)
+
+
+def draw_on(panel: Panel, ax: Axes | None) -> Axes:
     """Fill the axes with the panel. Their data coordinates become the panel's, so more can be drawn on it."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.gca()
     size = float(matplotlib.rcParams["font.size"])
     width, height = (side * 72 / ax.figure.dpi / size for side in (ax.bbox.width, ax.bbox.height))
     framed = frame(panel, width, height, fonts.measure)

@@ -1,4 +1,7 @@
 """The window: panels on screen, controls and background jobs. The only importer of Qt and pyqtgraph."""
 
+from contextlib import suppress
+
 # pyqtgraph takes whichever Qt binding is already imported, and would otherwise prefer PyQt6.
-import PySide6.QtCore  # noqa: F401
+with suppress(ImportError):  # `app.run` says what is missing
+    import PySide6.QtCore  # noqa: F401
