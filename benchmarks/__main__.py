@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-SPEED = ("training", "losses", "memory", "reading", "launch", "window", "features")
+SPEED = ("training", "losses", "accuracy", "memory", "reading", "launch", "window", "features")
 
 for name in sys.argv[1:] or SPEED:
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)

@@ -1,4 +1,4 @@
-"""Short names for array types, and two small helpers."""
+"""Short names for array types, and small helpers."""
 
 from typing import Any, TypeVar
 
@@ -15,6 +15,17 @@ A = TypeVar("A", bound=NDArray[Any])
 def norms(rows: Floats) -> Floats:
     """The length of each row, without the array of squares that `np.linalg.norm` makes."""
     return np.asarray(np.sqrt(np.vecdot(rows, rows)))
+
+
+def log1p(values: Floats, out: Floats | None = None) -> Floats:
+    """`np.log1p` is six times as slow as `np.log` without AVX-512, so undo the rounding of 1 + x here."""
+    sums = np.add(values, 1, out=out)
+    excess = sums - 1
+    excess -= values
+    excess /= sums
+    np.log(sums, out=sums)
+    sums -= excess
+    return np.asarray(sums)
 
 
 def read_only(array: A) -> A:

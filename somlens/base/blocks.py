@@ -10,6 +10,7 @@ from functools import cache
 from threading import Lock
 from typing import Any, TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from somlens.base.progress import report
@@ -19,11 +20,15 @@ T = TypeVar("T")
 # Beyond this, threads only queue for the interpreter between NumPy calls.
 THREADS = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
+# Once glibc has seen this much freed at once, it keeps blocks' arrays for reuse. Otherwise it returns each
+# to the system, and fetching them again takes a third of the time.
+np.empty(1 << 24, dtype=np.uint8)
+
 
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """One pool a process, because threads do not survive a fork."""
-    return ThreadPoolExecutor(THREADS, thread_name_prefix="somlens-block")
+    return ThreadPoolExecutor(max(1, THREADS - 1), thread_name_prefix="somlens-block")
 
 
 class _BlasLimit:
@@ -78,6 +83,16 @@ def over_blocks(work: Callable[[slice], T], rows: int, most: int) -> Iterator[T]
             for done in range(len(blocks)):
                 for block in blocks[done + len(queued) : done + 2 * THREADS]:
                     queued.append(_pool(os.getpid()).submit(copy_context().run, work, block))
+                # Waking a thread is slow, so this one takes unstarted blocks instead of going to sleep.
+                for ahead in range(len(queued)):
+                    if queued[0].done():
+                        break
+                    if not queued[ahead].done() and queued[ahead].cancel():
+                        queued[ahead] = Future()
+                        try:
+                            queued[ahead].set_result(work(blocks[done + ahead]))
+                        finally:
+                            queued[ahead].cancel()
                 yield queued.popleft().result()
                 report((done + 1) / len(blocks))
         finally:

@@ -12,6 +12,8 @@ from somlens.maps.cloud import BLOCK_CELLS, Cloud, Precision
 
 # Logits within this of 0 can be exponentiated as they are, even in single precision.
 _SAFE_LOGIT = 25.0
+# Sums and exponentials round too, however small the logits are.
+_LEAST_REACH = 4.0
 # Activations under exp(this) change no result, and would slow the arithmetic as denormals.
 _LOWEST_LOGIT = {np.float32: -40.0, np.float64: -100.0}
 
@@ -34,13 +36,24 @@ class Firing:
     activations: Floats  # (B, M): exp(logits)
     totals: Floats  # (B,)
 
-    def probabilities(self) -> Floats:
-        return self.activations * (1 / self.totals)[:, None]
+    def probabilities(self, out: Floats | None = None) -> Floats:
+        return np.asarray(np.multiply(self.activations, (1 / self.totals)[:, None], out=out))
+
+    def mean_logits(self) -> Floats:
+        """(B,): in double precision."""
+        return np.asarray(np.vecdot(self.activations, self.logits) / self.totals.astype(float))
+
+    @lazy
+    def centred(self) -> tuple[Floats, Floats]:
+        """p, and p × (log p − Σ p log p)."""
+        probabilities = self.probabilities()
+        deviations = self.logits - self.mean_logits().astype(self.logits.dtype)[:, None]
+        deviations *= probabilities
+        return probabilities, deviations
 
     def negentropies(self) -> Floats:
         """(B,): Σ p log p of each row, in double precision."""
-        totals = self.totals.astype(float)
-        return np.asarray(np.vecdot(self.activations, self.logits) / totals - np.log(totals))
+        return np.asarray(self.mean_logits() - np.log(self.totals, dtype=float))
 
     def sums(self) -> tuple[float, Floats]:
         """What `mutual_information` needs of this block."""
@@ -68,13 +81,25 @@ class Response:
         return min(self.cloud.scale / self.sigma, 1e145) ** 2 / 2
 
     @lazy
-    def reach(self) -> float:
-        """No logit, nor any sum on the way to it, is further from 0 than this."""
-        inward = self.cloud.inward(self.weights)
-        unit = float(norms(inward).max())
-        row = float(self.cloud.lengths.max())
+    def _reaches(self) -> Floats:
+        """(S,): none of a row's logits, nor any sum on the way to one, is further from 0 than this."""
+        unit = float(norms(self.cloud.inward(self.weights)).max())
         factor = max(float(np.max(self.factors)), self.highest_factor)
-        return self.sharpness * factor * unit * (2 * row + unit) - float(np.min(self.log_prior))
+        with np.errstate(over="ignore"):
+            return self.sharpness * factor * unit * (2 * self.cloud.lengths + unit) - np.min(self.log_prior)
+
+    @lazy
+    def reach(self) -> float:
+        return float(self._reaches.max())
+
+    @property
+    def suits_single(self) -> bool:
+        """Whether single precision has a chance of being good enough."""
+        return self.reach < 1e6 and self.sharpness < 1e20 and float(self._reaches.mean()) < 100
+
+    def rounding(self, block: slice) -> Floats:
+        """(B,): how far rounding may move each row's log-probabilities."""
+        return np.asarray((self._reaches[block] + _LEAST_REACH) * float(np.finfo(self.precision).eps))
 
     @lazy
     def gain(self) -> float:
@@ -113,16 +138,12 @@ class Response:
         return Firing(closeness, activations, activations @ self._ones)
 
     @lazy
-    def _sums(self) -> list[Any]:
+    def sums(self) -> list[Any]:
+        """What `mutual_information` needs of all the rows."""
         return sum_over_blocks(
             lambda block: self.fire(self.closeness(block)).sums(), len(self.cloud), self.block_rows
         )
 
     @lazy
-    def marginal(self) -> Floats:
-        """(M,): p(j), equation 4."""
-        return np.asarray(self._sums[1] / self._sums[1].sum())
-
-    @lazy
     def information(self) -> float:
-        return max(0.0, float(mutual_information(self._sums[0], self._sums[1], len(self.cloud))))
+        return max(0.0, float(mutual_information(self.sums[0], self.sums[1], len(self.cloud))))

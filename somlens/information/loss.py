@@ -1,6 +1,5 @@
 """Information and its losses, each computed on first use and as precisely as it needs."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -15,8 +14,6 @@ from somlens.information.settings import LossSettings
 from somlens.maps.cloud import Cloud
 
 KINDS = ("variables", "units", "rows", "joint")
-_TOLERANCE = 1e-5  # of the spread of the losses of one kind
-_LEAST_CELLS_FOR_SINGLE = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,19 +83,19 @@ class InformationLoss:
     @lazy
     def variables(self) -> Floats:
         """(L,), or one for each group of components."""
-
-        def remaining(response: Response) -> Floats:
-            return deletions.refocused_information(response, self.network.components, 1 - 2 * self.epsilon)
-
-        with stage("Variable losses"):
-            after = _precisely(remaining, self._kept, rounding=0.03 + 1 / len(self.network.cloud) ** 0.5)
-            return read_only(self.information - after)
+        with stage("Variable losses", end=0.2):
+            before = self.information
+        with stage("Variable losses", 0.2, 0.4):
+            _ = self._kept.sums
+        with stage("Variable losses", start=0.4):
+            after = deletions.refocused_information(self._kept, self.network.components, 1 - 2 * self.epsilon)
+        return read_only(before - after)
 
     @lazy
     def units(self) -> Floats:
         """(M,)"""
         with stage("Unit losses"):
-            return self._unit_losses(self.response)
+            return read_only(deletions.unit_losses(self.response, self.epsilon))
 
     @lazy
     def rows(self) -> Floats:
@@ -144,7 +141,8 @@ class InformationLoss:
             factors = np.full(self.network.cloud.width, self.epsilon)
             factors[self.network.components[variable]] = 1 - self.epsilon
             with stage("Joint losses"):
-                self._planes[variable] = self._unit_losses(replace(self.response, factors=factors))
+                losses = deletions.unit_losses(replace(self.response, factors=factors), self.epsilon)
+            self._planes[variable] = read_only(losses)
         if reading == "net":
             return self._planes[variable]
         raw: Floats = self._planes[variable] + self.variables[variable]
@@ -162,33 +160,9 @@ class InformationLoss:
     @lazy
     def _net_rows(self) -> Floats:
         with stage("Row losses", end=0.3):
-            marginal = self._kept.marginal
-
-        def losses(kept: Response) -> Floats:
-            return deletions.row_losses(kept, marginal, self.epsilon)
-
+            _ = self._kept.sums
         with stage("Row losses", start=0.3):
-            return read_only(_precisely(losses, self._kept, rounding=2 / len(self.network.cloud)))
-
-    def _unit_losses(self, response: Response) -> Floats:
-        def losses(chosen: Response) -> Floats:
-            return deletions.unit_losses(chosen, self.epsilon)
-
-        return read_only(_precisely(losses, response, rounding=1 / len(response.weights)))
-
-
-def _precisely(losses: Callable[[Response], Floats], response: Response, rounding: float) -> Floats:
-    """In single precision if its error is well within the tolerance, and otherwise in double.
-
-    The error is taken as `rounding` times that of one log-probability. The factors were measured.
-    """
-    units = len(response.weights)
-    if response.reach < 200 and len(response.cloud) * units > _LEAST_CELLS_FOR_SINGLE:
-        rough = losses(replace(response, precision=np.float32))
-        error = rounding * 2.0**-24 * (response.reach + np.log(units))
-        if error < _TOLERANCE * np.ptp(rough):
-            return rough
-    return losses(response)
+            return read_only(deletions.row_losses(self._kept, self.epsilon))
 
 
 def _shares(raw: Floats) -> Floats:

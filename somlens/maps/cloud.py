@@ -13,7 +13,7 @@ from somlens.base.progress import stage
 Precision = type[np.floating[Any]]
 
 # Rows × units in a block: a few such arrays fit a core's own cache.
-BLOCK_CELLS = 1 << 16
+BLOCK_CELLS = 1 << 17
 
 
 def fixed_sample(rows: int, most: int) -> Ints:
@@ -90,6 +90,14 @@ class Cloud:
         """(S,): each row's distance from the centre, in steps of `scale`."""
         values = self.features[:, : self.width]
         return norms(values)
+
+    @lazy
+    def variety(self) -> float:
+        """The effective number of different rows, counted among a few thousand."""
+        some = self.features[:: max(1, len(self) // 2_000)]
+        marks = some @ np.cos(np.arange(some.shape[1]))
+        _, counts = np.unique(np.round(marks / (1e-4 * marks.std() or 1.0)), return_counts=True)
+        return float(len(some) ** 2 / (counts @ counts))
 
     def take(self, rows: Ints) -> "Cloud":
         return Cloud(read_only(self.features[rows]), self.gappy, self.centre, self.scale)

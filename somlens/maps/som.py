@@ -101,7 +101,8 @@ class Som:
         """A fixed choice of at most `count` rows of `data`, spread over the units as all rows are."""
         by_unit = np.argsort(self.best_units.astype(np.uint16), kind="stable")
         count = min(count, len(by_unit))
-        return np.sort(by_unit[((np.arange(count) + 0.5) * len(by_unit) / count).astype(int)])
+        places: Ints = ((np.arange(count) + 0.5) * len(by_unit) / count).astype(int)
+        return np.sort(by_unit[places])
 
     @lazy
     def edge_distances(self) -> Floats:

@@ -76,7 +76,7 @@ def _follows_from(value: float, column: Floats) -> bool:
     if not values.size:
         return False
     with np.errstate(all="ignore"):
-        statistics = [values.sum(), values.mean(), np.median(values), values.min(), values.max(), values.size]
+        statistics = np.array([values.sum(), values.mean(), *np.quantile(values, [0, 0.5, 1]), values.size])
         close = np.isclose(value, statistics, rtol=0.005, atol=0.02 * values.std())
         return bool(close.any() or value > 2 * np.abs(values).max())
 

@@ -77,6 +77,24 @@ def test_missing_cells_keep_the_accuracy_in_single_precision():
     assert_accurate(somlens.information_loss(data, weights, 2.0, 0.9), expected)
 
 
+@pytest.mark.parametrize("times_default", [0.3, 1, 4])
+def test_repeated_rows_keep_the_accuracy_though_their_rounding_does_not_cancel(times_default):
+    som = somlens.train(np.repeat(clustered(8, 5), 400, axis=0), shape=(8, 6))
+    sigma = times_default * somlens.information_loss(som.data, som.weights).sigma
+    loss = somlens.information_loss(som.data, som.weights, sigma, 0.9999)
+    assert_accurate(loss, plain(som.data, som.weights, sigma, 0.9999))
+
+
+def test_an_outlier_does_not_cut_the_series_short():
+    data = clustered(7000, 11)
+    data = (data - data.mean(axis=0)) / data.std(axis=0)
+    data[0] = 30
+    som = somlens.train(data, shape=(20, 15), epochs=8)
+    sigma = 1.25 * somlens.information_loss(som.data, som.weights).sigma
+    loss = somlens.information_loss(som.data, som.weights, sigma, 0.6)
+    assert_accurate(loss, plain(som.data, som.weights, sigma, 0.6))
+
+
 def test_a_large_map_is_taken_in_slabs_of_units(monkeypatch):
     monkeypatch.setattr(deletions, "_MOST_PAIRS", 30)
     data, weights = clustered(15, 3), clustered(10, 3, seed=1)
