@@ -54,3 +54,28 @@ def test_every_name_and_flag_is_in_the_manual():
     analyze.add_arguments(parser)
     flags = set(re.findall(r"(?<![\w-])--(?!no-)[a-z-]+", parser.format_usage()))
     assert flags - set(re.findall(r"--[a-z-]+", page("command-line.md"))) == set()
+
+
+@pytest.mark.parametrize("name", ["../README.md", "tutorial.md"])
+def test_the_other_python_examples(name):
+    for block in blocks(name, "python"):
+        exec(block, {})
+
+
+def test_the_example_panel_counts_the_missing_cells():
+    names = {}
+    exec(blocks("architecture.md", "python")[0], names)
+    study = somlens.analyze(somlens.example_path("votes"))
+    assert names["missing_cells"](study.current, names["Look"]()).values.sum() == 392 - 16
+
+
+@pytest.mark.parametrize(
+    "path", [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda path: path.name
+)
+def test_links_lead_somewhere(path):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text(encoding="utf-8")):
+        linked = path.parent / (target or path.name)
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
