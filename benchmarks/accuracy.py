@@ -5,7 +5,6 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
@@ -39,11 +38,9 @@ def _table(random: np.random.Generator) -> Floats:
 def main(seed: int = 0, tables: int = 100) -> None:
     random, records, precisely = np.random.default_rng(seed), [], deletions.precisely
 
-    def compare(compute: Callable[[Response], deletions.Rounded], response: Response) -> Floats:
-        chosen, exact = precisely(compute, response), compute(response).values
-        single = response.suits_single and np.array_equal(
-            chosen, compute(replace(response, precision=np.float32)).values
-        )
+    def compare(compute: Callable[[Response], deletions.Rounded], response: Response, *hint: float) -> Floats:
+        chosen, exact = precisely(compute, response, *hint), compute(response).values
+        single = not np.array_equal(chosen, exact)
         error = np.abs(chosen - exact).max() / (deletions.TOLERANCE * np.ptp(exact) + 1e-12)
         records.append((compute.__qualname__.split(".")[0], single, error))
         return chosen

@@ -15,6 +15,7 @@ from PySide6.QtCore import Qt, QTimer
 from benchmarks.timing import blobs
 from somlens.examples import example_path
 from somlens.gui.app import as_main_program, run
+from somlens.panels.losses import At
 from somlens.study.selection import Selection
 from somlens.study.writing import save_table
 from tests.gui.driver import Driver, spin, wait_until
@@ -43,6 +44,9 @@ def drag(app: Driver, name: str) -> str:
     """Moves the slider 125 times a second, as a mouse does, and times each finished new picture."""
     slider, moved, pictures = app.control(name).slider, {}, []
 
+    def changed() -> None:
+        moved[At.of(app.study).caption] = now
+
     def drawn() -> None:
         panel = app.board.cards["unit-loss"].panel
         if panel.caption in moved and (not pictures or pictures[-1][0] is not panel):
@@ -50,12 +54,15 @@ def drag(app: Driver, name: str) -> str:
             pictures.append((panel, time.perf_counter(), time.perf_counter() - moved[panel.caption]))
 
     app.board.drawn.connect(drawn)
+    app.session.changed.connect(changed)
+    slider.setSliderDown(True)
     start, first = time.perf_counter(), slider.value()
     while (now := time.perf_counter()) - start < _DRAG_SECONDS:
         step = round(((now - start) / 0.008) % 120)
         slider.setValue(first + min(step, 120 - step) * (1 if name == "sigma" else -3))
-        moved[f"σ {app.study.sigma:.3g}, ε {app.study.loss.epsilon:.6g}"] = now
         spin(8)
+    slider.setSliderDown(False)
+    app.session.changed.disconnect(changed)
     app.board.drawn.disconnect(drawn)
     gaps, delays = np.diff([each[1] for each in pictures]), [each[2] for each in pictures]
     kind = "previews" if pictures[-1][0].preview else "exact pictures"

@@ -21,7 +21,7 @@ from PySide6.QtGui import (
 from somlens.base.arrays import Floats, Ints
 from somlens.gui.theme import colour
 from somlens.panels.frame import Frame
-from somlens.panels.marks import Box, Cells, Colours, Gradient, Lines, Mark, Shapes, Text, Tiling
+from somlens.panels.marks import Box, Cells, Colours, Gradient, Lines, Mark, Shapes, Text, Tiling, rectangles
 
 _MOST_SMOOTHED_PIXELS = 250_000
 _LARGE = 100  # fonts are measured at this size, where hinting does not matter
@@ -120,10 +120,23 @@ def _paint_shapes(painter: QPainter, shapes: Shapes, polygons: Floats) -> None:
     else:
         packed = _packed(shapes.colours)
         groups = [(QColor.fromRgba(each), polygons[packed == each]) for each in set(packed.tolist())]
+    upright = polygons.shape[1] == 4 and np.array_equal(polygons, rectangles(polygons[:, ::2]))
     for fill, group in groups:
-        path = path_of(np.concatenate([group, group[:, :1]], axis=1))
-        path.setFillRule(Qt.FillRule.WindingFill)
-        painter.fillPath(path, fill)
+        if upright:
+            _paint_bars(painter, group[:, ::2], fill)
+        else:
+            path = path_of(np.concatenate([group, group[:, :1]], axis=1))
+            path.setFillRule(Qt.FillRule.WindingFill)
+            painter.fillPath(path, fill)
+
+
+def _paint_bars(painter: QPainter, corners: Floats, fill: QColor) -> None:
+    """On whole pixels, which is crisp, and far quicker than smoothing hundreds of thin bars."""
+    ratio = painter.device().devicePixelRatio()
+    starts, ends = np.round(np.sort(corners, axis=1) * ratio).transpose(1, 0, 2)
+    sizes = np.maximum(ends - starts, corners[:, 0] != corners[:, 1])
+    for box in (np.hstack([starts, sizes]) / ratio).tolist():
+        painter.fillRect(QRectF(*box), fill)
 
 
 def _paint_cells(painter: QPainter, cells: Cells, plot: QRectF, view: Box) -> None:

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QSlider, QWidget
 
 from somlens.base.options import Option
 from somlens.gui.controls import NumberBox, explained, label
 from somlens.gui.theme import colour
+
+_DRAG_MS = 25  # a mouse reports moves more often than pictures can follow, and each would slow them
 
 
 class _MarkedSlider(QSlider):
@@ -37,7 +39,11 @@ class Slider(QWidget):
         self.slider.setPageStep(5 * step)
         self.slider.setMinimumSize(80, 24)
         self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.slider.valueChanged.connect(lambda position: self.edited.emit(self._value_at(position)))
+        self._pause = QTimer(self, singleShot=True, interval=_DRAG_MS)
+        self._unsent = False
+        self._pause.timeout.connect(self._send_unsent)
+        self.slider.valueChanged.connect(self._moved)
+        self.slider.sliderReleased.connect(self._send_unsent)
         self.box: NumberBox = explained(NumberBox(option, self._stepped), option)
         self.box.edited.connect(self.edited)
         layout = QHBoxLayout(self)
@@ -65,6 +71,17 @@ class Slider(QWidget):
         if marked != self.slider.marked_until:
             self.slider.marked_until = marked
             self.slider.update()
+
+    def _moved(self) -> None:
+        self._unsent = True
+        if not (self.slider.isSliderDown() and self._pause.isActive()):
+            self._send_unsent()
+
+    def _send_unsent(self) -> None:
+        if self._unsent:
+            self._unsent = False
+            self._pause.start()
+            self.edited.emit(self._value_at(self.slider.value()))
 
     def _within(self, position: float) -> int:
         return round(min(max(position, self.slider.minimum()), self.slider.maximum()))

@@ -38,9 +38,15 @@ class Rounded(NamedTuple):
         return cls(values, rounding / len(cloud) * (steady + random / cloud.variety**0.5))
 
 
-def precisely(compute: Callable[[Response], Rounded], response: Response) -> Floats:
-    """In single precision if its error is within the tolerance, and otherwise in double."""
-    if response.suits_single and len(response.cloud) * len(response.weights) > _LEAST_CELLS_FOR_SINGLE:
+def precisely(compute: Callable[[Response], Rounded], response: Response, information: float) -> Floats:
+    """In single precision if its error is within the tolerance, and otherwise in double.
+
+    The losses' spread goes with the `information`, which so tells whether single precision is worth a try.
+    """
+    if (
+        len(response.cloud) * len(response.weights) > _LEAST_CELLS_FOR_SINGLE
+        and response.single_rounding < TOLERANCE * information
+    ):
         rough = compute(replace(response, precision=np.float32))
         if rough.error < TOLERANCE * np.ptp(rough.values):
             return rough.values
@@ -64,7 +70,7 @@ def refocused_information(
         )
         return Rounded.of(after, response, errors.max(), steady=0.1, random=4)
 
-    return precisely(compute, response)
+    return precisely(compute, response, response.information if len(groups) > 1 else 0.0)
 
 
 def _refocusing(response: Response, groups: Sequence[Ints], change: float, cumulative: bool) -> list[Floats]:
@@ -109,8 +115,8 @@ def _refocusing(response: Response, groups: Sequence[Ints], change: float, cumul
     return sum_over_blocks(work, len(cloud), min(response.block_rows, _SUMMED_ROWS))
 
 
-def unit_losses(response: Response, epsilon: float) -> Floats:
-    """(M,): net losses, equations 12–16."""
+def unit_losses(response: Response, epsilon: float, information: float) -> Floats:
+    """(M,): net losses, equations 12–16. `information` need only be near the response's."""
     units = len(response.weights)
     step = _MOST_PAIRS // units
     slabs = [slice(start, min(start + step, units)) for start in range(0, units, step)]
@@ -119,7 +125,7 @@ def unit_losses(response: Response, epsilon: float) -> Floats:
         parts = each(lambda deleted: _unit_losses(chosen, epsilon, deleted), slabs)
         return Rounded(np.concatenate([part.values for part in parts]), max(part.error for part in parts))
 
-    return precisely(compute, response)
+    return precisely(compute, response, 0.4 * information)
 
 
 def _unit_losses(response: Response, epsilon: float, deleted: slice) -> Rounded:
@@ -176,7 +182,7 @@ def row_losses(kept: Response, epsilon: float) -> Floats:
         losses = np.concatenate(list(over_blocks(work, rows, chosen.block_rows)))
         return Rounded.of(losses, kept, chosen.rounding(slice(None)).max(), steady=1.5, random=7)
 
-    return precisely(compute, kept)
+    return precisely(compute, kept, 3 * kept.information)
 
 
 class _Marginal:

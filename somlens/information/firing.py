@@ -93,9 +93,12 @@ class Response:
         return float(self._reaches.max())
 
     @property
-    def suits_single(self) -> bool:
-        """Whether single precision has a chance of being good enough."""
-        return self.reach < 1e6 and self.sharpness < 1e20 and float(self._reaches.mean()) < 100
+    def single_rounding(self) -> float:
+        """The mean of `rounding` in single precision, or infinity where that cannot hold the numbers."""
+        fits = self.reach < 1e6 and self.sharpness < 1e20
+        return (
+            float(self._reaches.mean() + _LEAST_REACH) * float(np.finfo(np.float32).eps) if fits else np.inf
+        )
 
     def rounding(self, block: slice) -> Floats:
         """(B,): how far rounding may move each row's log-probabilities."""

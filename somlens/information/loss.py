@@ -94,8 +94,10 @@ class InformationLoss:
     @lazy
     def units(self) -> Floats:
         """(M,)"""
-        with stage("Unit losses"):
-            return read_only(deletions.unit_losses(self.response, self.epsilon))
+        with stage("Unit losses", end=0.2):
+            information = self.information
+        with stage("Unit losses", start=0.2):
+            return read_only(deletions.unit_losses(self.response, self.epsilon, information))
 
     @lazy
     def rows(self) -> Floats:
@@ -140,8 +142,12 @@ class InformationLoss:
         if variable not in self._planes:
             factors = np.full(self.network.cloud.width, self.epsilon)
             factors[self.network.components[variable]] = 1 - self.epsilon
-            with stage("Joint losses"):
-                losses = deletions.unit_losses(replace(self.response, factors=factors), self.epsilon)
+            with stage("Joint losses", end=0.2):
+                information = self._kept.information
+            with stage("Joint losses", start=0.2):
+                losses = deletions.unit_losses(
+                    replace(self.response, factors=factors), self.epsilon, information
+                )
             self._planes[variable] = read_only(losses)
         if reading == "net":
             return self._planes[variable]

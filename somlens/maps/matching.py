@@ -21,7 +21,7 @@ class Matches:
 def best_units(features: Floats, terms: Floats) -> Ints:
     """(S,): the closest unit to each row, in the precision of the arguments. See `Cloud`."""
     units = terms.shape[1]
-    step = max(32, 8 * BLOCK_CELLS // terms.itemsize // units)
+    step = max(32, 4 * BLOCK_CELLS // terms.itemsize // units)
     best = np.empty(len(features), dtype=np.intp)
 
     def search(block: slice) -> None:

@@ -57,9 +57,9 @@ def _scaling_of(som: Som) -> str:
     """The scaling that gives the data of a map that was trained elsewhere."""
     table = som.table
     for variable in som.prepared.variables:
-        cells = table.frame[variable.name].iloc[som.rows]
-        if table.columns[variable.name].scaling is None and cells.nunique() > 1:
-            return next((each for each in SCALINGS if fit_variable(table, cells, each) == variable), "none")
+        column, cells = table.columns[variable.name], table.frame[variable.name].iloc[som.rows]
+        if column.scaling is None and cells.nunique() > 1:
+            return next((each for each in SCALINGS if fit_variable(column, cells, each) == variable), "none")
     return MapSettings.scaling
 
 

@@ -1,6 +1,6 @@
 """From a table to the matrix that a map is trained on, with an account of what was left out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,33 +55,41 @@ def prepare(table: Table, scaling: str) -> Prepared:
         left = "no rows" if kept.sum() == 0 else "only one row"
         raise SomlensError(f"{table.source} has {left} to train on. A map needs at least two rows.")
 
-    variables, empty, constant = [], [], []
+    variables, columns, empty, constant = [], [], [], []
     for index, name in enumerate(names):
         report(index / len(names) / 2)
         cells = _cells(table, name, kept)
-        present = cells.dropna().to_numpy()
+        present = cells.to_numpy()
+        present = present[~pd.isna(present)]
         if len(present) == 0:
             empty.append(name)
         elif (present == present[0]).all():
             constant.append(name)
         else:
-            variables.append(fit_variable(table, cells, scaling))
+            variables.append(fit_variable(table.columns[name], cells, scaling))
+            columns.append(cells)
     if not variables:
         raise SomlensError(
             f"Every variable is constant or empty ({listed(names)}), so there is nothing to map."
         )
     notes = [
-        f"Left out for having {reason}: {listed(columns)}."
-        for reason, columns in (("no values", empty), ("the same value in every row", constant))
-        if columns
+        f"Left out for having {reason}: {listed(left_out)}."
+        for reason, left_out in (("no values", empty), ("the same value in every row", constant))
+        if left_out
     ]
-    return apply_scaling(table, variables, notes)
+    return _scaled(table, variables, columns, notes)
 
 
 def apply_scaling(table: Table, variables: Sequence[Variable], notes: Sequence[str] = ()) -> Prepared:
     """Scale a table with a scaling that is already known. Rows with no values are left out."""
     kept = _not_excluded(table)
-    rows = np.flatnonzero(kept)
+    return _scaled(table, variables, (_cells(table, variable.name, kept) for variable in variables), notes)
+
+
+def _scaled(
+    table: Table, variables: Sequence[Variable], columns: Iterable[pd.Series], notes: Sequence[str]
+) -> Prepared:
+    rows = np.flatnonzero(_not_excluded(table))
     spans = _spans(variables)
     if len(rows) * spans[-1].stop > MAX_SCALED_CELLS:
         raise SomlensError(
@@ -90,9 +98,9 @@ def apply_scaling(table: Table, variables: Sequence[Variable], notes: Sequence[s
         )
     data = np.empty((len(rows), spans[-1].stop), order="F")
     filled = np.zeros(len(rows), dtype=bool)
-    for index, (variable, span) in enumerate(zip(variables, spans, strict=True)):
+    for index, (variable, span, cells) in enumerate(zip(variables, spans, columns, strict=True)):
         report(0.5 + index / len(variables) / 2)
-        data[:, span] = variable.scaled(_cells(table, variable.name, kept))
+        data[:, span] = variable.scaled(cells)
         filled |= ~np.isnan(data[:, span.start])
         if (np.abs(data[:, span]) > MAX_MAGNITUDE).any():
             raise SomlensError(f"“{variable.name}” has values too large to use as they are. Scale it.")

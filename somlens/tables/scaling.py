@@ -10,7 +10,7 @@ import pandas as pd
 from somlens.base.arrays import Bools, Floats
 from somlens.base.errors import SomlensError
 from somlens.tables.limits import MAX_CATEGORIES
-from somlens.tables.table import Table, cell_text
+from somlens.tables.table import Column, cell_text
 
 
 class _Transform(NamedTuple):
@@ -75,19 +75,21 @@ class Variable:
         return transform.forward(values)[:, None]
 
 
-def fit_variable(table: Table, cells: pd.Series, default_scaling: str) -> Variable:
+def fit_variable(column: Column, cells: pd.Series, default_scaling: str) -> Variable:
     """Learn the scaling of a column from `cells`, which hold at least two different values."""
     name = str(cells.name)
-    column = table.columns[name]
     scaling = column.scaling or default_scaling
-    if not table.is_numeric(name):
+    if cells.dtype.kind != "f":
         return _fit_categories(name, cells, scaling, column.weight)
     values = Variable(name, transform=column.transform).unscaled(cells)
     values = values[~np.isnan(values)]
     centre, spread = 0.0, 1.0
     if scaling == "zscore":
         size = np.abs(values).max()  # squares of very large or small values would overflow or vanish
-        centre, spread = (values / size).mean() * size, (values / size).std(ddof=1) * size
+        values = values / size
+        mean = values.mean()
+        values -= mean
+        centre, spread = mean * size, np.sqrt(np.square(values).sum() / (len(values) - 1)) * size
     elif scaling == "range":
         centre, spread = float(values.min()), float(np.ptp(values))
     return Variable(name, (float(centre),), float(spread or 1.0) / column.weight, column.transform)

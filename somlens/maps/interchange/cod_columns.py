@@ -89,7 +89,7 @@ def _fitted(table: Table, names: Sequence[str], scaling: str) -> list[Variable]:
         if not len(present):
             raise SomlensError(f"The column {quoted(name)} has no values, so its scaling is unknown.")
         if (present != present[0]).any():
-            return fit_variable(table, frame[name], scaling)
+            return fit_variable(column, frame[name], scaling)
         scaled = (column.scaling or scaling) != "none"
         if not table.is_numeric(name):
             return Variable(name, (float(scaled),), categories=(present[0],))
