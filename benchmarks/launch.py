@@ -1,12 +1,17 @@
 """From starting the program to the first maps of an example, against an empty pyqtgraph window."""
 
+import compileall
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
-from functools import partial
+import time
+from pathlib import Path
 
-from benchmarks.timing import seconds
+import numpy as np
+
+import somlens
 
 _EMPTY = """
 import os, PySide6.QtWidgets, pyqtgraph
@@ -37,14 +42,28 @@ with as_main_program(window):
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        environment = {**os.environ, "XDG_CONFIG_HOME": folder, "XDG_DATA_HOME": folder}
+        settings = f"{folder}/settings"
+        environment = {**os.environ, "XDG_CONFIG_HOME": settings, "XDG_DATA_HOME": settings}
         if sys.platform == "linux" and "DISPLAY" not in environment:
             environment["QT_QPA_PLATFORM"] = "offscreen"
-        start = partial(subprocess.run, env=environment, check=True, capture_output=True)
-        empty, ours = (seconds(partial(start, [sys.executable, "-c", code]), 5) for code in (_EMPTY, _OURS))
-    print(
-        f"Launch to the first maps (target: at most 2.5×): {ours:.2f} s, {ours / empty:.1f}× an empty window"
-    )
+
+        def launch(code: str) -> float:
+            """Every launch is a first one: it finds no settings, and leaves no compiled code."""
+            start = time.perf_counter()
+            subprocess.run([sys.executable, "-B", "-c", code], env=environment, cwd=folder, check=True)
+            shutil.rmtree(settings, ignore_errors=True)
+            return time.perf_counter() - start
+
+        def ratio() -> str:
+            empty, ours = np.median([(launch(_EMPTY), launch(_OURS)) for _ in range(7)], axis=0)
+            return f"{ours:.2f} s, {ours / empty:.1f}× an empty window"
+
+        copy = Path(folder, "somlens")
+        shutil.copytree(Path(somlens.__file__).parent, copy, ignore=shutil.ignore_patterns("__pycache__"))
+        print("First launch to the maps of an example (target: at most 2.5×)")
+        print(f"  from a clone, with nothing compiled: {ratio()}", flush=True)
+        compileall.compile_dir(copy, quiet=1)
+        print(f"  compiled, as pip leaves it: {ratio()}")
 
 
 if __name__ == "__main__":

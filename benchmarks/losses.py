@@ -6,7 +6,7 @@ import numpy as np
 
 import somlens
 from benchmarks.planted import SHARED_DATA
-from benchmarks.timing import SIZES, blobs, seconds
+from benchmarks.timing import SIZES, blobs, seconds, side_by_side
 from somlens.base.arrays import Floats
 from tests.reference_losses import plain
 
@@ -26,8 +26,8 @@ def _against_plain() -> None:
         error = max(
             np.abs(v - expected[kind]).max() / np.ptp(v) for kind, v in three_losses(*arguments).items()
         )
-        time = seconds(partial(three_losses, *arguments))
-        ratio = seconds(partial(plain, *arguments, 0.99), budget=3) / time
+        time, baseline = side_by_side(partial(three_losses, *arguments), partial(plain, *arguments, 0.99))
+        ratio = baseline / time
         print(f"  {rows:,} × {variables}: {time:.4f} s, {ratio:.1f}× plain; error {error:.0e}", flush=True)
 
 

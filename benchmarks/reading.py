@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import seconds
+from benchmarks.timing import side_by_side
 from somlens.tables.read import read_table
 
 
@@ -21,16 +21,21 @@ def _csv(rows: int, columns: int) -> bytes:
 
 
 def main() -> None:
+    print("Reading (targets at a million rows: 2× pandas' time, and 3× with decimal commas)")
     with tempfile.TemporaryDirectory() as folder:
         clean, twin = Path(folder, "clean.csv"), Path(folder, "twin.csv")
         for rows, columns in ((1_000_000, 20), (200, 2000), (150, 5)):
             clean.write_bytes(_csv(rows, columns))
             twin.write_bytes(clean.read_bytes().translate(bytes.maketrans(b",.", b";,")))
-            baseline = seconds(partial(pd.read_csv, clean))
-            print(f"{rows:,} × {columns:,}: pandas.read_csv takes {baseline:.3f} s")
-            for label, path in (("clean", clean), ("semicolons and decimal commas", twin)):
-                time = seconds(partial(read_table, path))
-                print(f"  {label}: {time:.3f} s, {time / baseline:.2f} times as long")
+            baseline, *times = side_by_side(
+                partial(pd.read_csv, clean),
+                partial(read_table, clean),
+                partial(read_table, twin),
+                budget=12 if rows > 1000 else 2,
+            )
+            print(f"  {rows:,} × {columns:,}: pandas.read_csv takes {baseline:.3f} s")
+            for label, time in zip(("clean", "semicolons and decimal commas"), times, strict=True):
+                print(f"    {label}: {time:.3f} s, {time / baseline:.2f} times as long")
 
 
 if __name__ == "__main__":

@@ -20,6 +20,15 @@ def seconds(work: Callable[[], object], budget: float = 1.5) -> float:
     return float(np.median(times[1:] or times))
 
 
+def side_by_side(*works: Callable[[], object], budget: float = 4.0) -> list[float]:
+    """The median seconds of each. They take turns, so a change in the machine's load touches all."""
+    rounds: list[list[float]] = []
+    end = time.perf_counter() + budget
+    while len(rounds) < 3 or time.perf_counter() < end:
+        rounds.append([seconds(work, budget / 20) for work in works])
+    return [float(each) for each in np.median(rounds, axis=0)]
+
+
 def blobs(rows: int, variables: int, seed: int = 1) -> Floats:
     """Five overlapping Gaussian clusters, z-scored."""
     random = np.random.default_rng(seed)

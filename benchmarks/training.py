@@ -6,7 +6,7 @@ from importlib.util import find_spec
 import numpy as np
 
 import somlens
-from benchmarks.timing import SIZES, blobs, seconds
+from benchmarks.timing import SIZES, blobs, side_by_side
 
 EPOCHS = 10
 
@@ -17,17 +17,15 @@ def main() -> None:
         data = blobs(rows, variables)
         ours = partial(somlens.train, shape=shape, lattice="rectangular", epochs=EPOCHS)
         gappy = np.where(np.random.default_rng(0).random(data.shape) < 0.1, np.nan, data)
-        time = seconds(partial(ours, data))
-        line = (
-            f"  {rows:,} × {variables}: {time:.4f} s; 10% missing {seconds(partial(ours, gappy)) / time:.2f}×"
-        )
+        time, with_gaps = side_by_side(partial(ours, data), partial(ours, gappy), budget=2)
+        line = f"  {rows:,} × {variables}: {time:.4f} s; 10% missing {with_gaps / time:.2f}×"
         if find_spec("fastersom"):
             from fastersom import SOM
 
             # Its radius would reach `sigma_final` one epoch after the last, so this makes the last one 1.
             first = np.ceil(min(shape) / 2) / 2
             peer = SOM(*shape, EPOCHS, first, first ** (-1 / (EPOCHS - 1)), random_state=0, device="cpu")
-            ratio = seconds(partial(peer.fit, data)) / time
+            ratio = np.divide(*side_by_side(partial(peer.fit, data), partial(ours, data)))
             error = ours(data).quantization_error / peer.quantization_error(data)
             line += f"; {ratio:.1f}× fastersom, with {error:.3f} of its quantization error"
         print(line, flush=True)

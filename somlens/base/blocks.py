@@ -13,12 +13,14 @@ from typing import Any, TypeVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from somlens.base.arrays import Floats
 from somlens.base.progress import report
 
 T = TypeVar("T")
 
 # Beyond this, threads only queue for the interpreter between NumPy calls.
 THREADS = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+_PARTS_A_THREAD = 16
 
 # Once glibc has seen this much freed at once, it keeps blocks' arrays for reuse. Otherwise it returns each
 # to the system, and fetching them again takes a third of the time.
@@ -107,3 +109,17 @@ def sum_over_blocks(work: Callable[[slice], tuple[Any, ...]], rows: int, most: i
         for index, part in enumerate(parts):
             totals[index] += part
     return totals
+
+
+def concatenated(parts: list[Floats]) -> Floats:
+    """Threads share the copying of many parts."""
+    if len(parts) <= _PARTS_A_THREAD:
+        return np.concatenate(parts)
+    starts = np.cumsum([0, *map(len, parts)])
+    whole = np.empty(starts[-1])
+
+    def copy(some: slice) -> None:
+        np.concatenate(parts[some], out=whole[starts[some.start] : starts[some.stop]])
+
+    list(over_blocks(copy, len(parts), _PARTS_A_THREAD))
+    return whole

@@ -33,11 +33,27 @@ def run(source: "Path | Study | None" = None, *, block: bool | None = None) -> "
             QApplication(["somlens"]).setProperty("somlens", True)
     application: Any = QApplication.instance()
     ours = bool(application.property("somlens"))
-    window = _open_window(source, styled=ours)
+    with _without_collecting():
+        window = _open_window(source, styled=ours)
     if (ours and not application.thread().loopLevel() and not _in_qt_shell()) if block is None else block:
         with as_main_program(window):
             application.exec()
     return window
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Imports make many objects and little garbage; searching them takes a tenth of the launch."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():
+            gc.freeze()
+            gc.unfreeze()  # they now count as old, so the next collection skips them
+        if enabled:
+            gc.enable()
 
 
 def _in_qt_shell() -> bool:

@@ -10,8 +10,9 @@ from itertools import islice
 import numpy as np
 
 from somlens.base.arrays import Floats
+from somlens.base.blocks import concatenated
 from somlens.base.errors import SomlensError
-from somlens.base.progress import checkpoint, report
+from somlens.base.progress import checkpoint, report, stage
 from somlens.base.words import counted, listed, quoted
 from somlens.tables.cells import Piece
 from somlens.tables.notes import Notes
@@ -110,7 +111,8 @@ class Typist:
             self._proven.update(proofs[-1] or ())
         typed = []
         for place, (column, proof) in enumerate(zip(columns, proofs, strict=True)):
-            numbers = None if proof is None else self._numbers(column, proof)
+            with stage(start=place / len(columns), end=(place + 1) / len(columns)):
+                numbers = None if proof is None else self._numbers(column, proof)
             typed.append(numbers or text_column(column.name, column.pieces, self._markers, self._notes))
             report((place + 1) / len(columns))
         return typed
@@ -123,7 +125,7 @@ class Typist:
             checkpoint()
             parts.append(self._convert(piece, mark, odd, rows))
             rows += len(parts[-1])
-        values = np.concatenate(parts)
+        values = concatenated(parts)
         if len(units := [cell for unit, cell in odd.units.items() if unit]) > 1:
             remark = f"kept as text, since its units differ: {listed(units)}."
             self._notes.about(column.name, remark, doubt=True, kind="mixed units were kept as text")

@@ -14,7 +14,7 @@ from somlens.tables.dialect import Dialect, declared_separator, find_dialect, sp
 from somlens.tables.limits import check_shape
 from somlens.tables.read_settings import ReadSettings
 
-BLOCK_BYTES = 3_000_000
+BLOCK_BYTES = 6_000_000
 END_BYTES = 30_000
 END_LINES = 60
 _MISSING = ["NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "?", "-", ".", "#N/A"]
@@ -48,12 +48,14 @@ class _TextBlock:
         if len(columns) != expected.width or len(columns[0]) != self.lines:
             return None
         pieces, blank = [], np.arange(self.lines)
+        # One large array gets huge pages, which the system hands out far faster than many small ones.
+        numbers = iter(np.array([cells for cells in columns.values() if cells.dtype != object], dtype=float))
         for cells in columns.values():
             if cells.dtype == object:
                 pieces.append(Piece.of(cells.tolist()))
                 blank = blank[cells[blank] == ""]
             else:
-                pieces.append(Piece(cells.astype(np.float64, copy=False)))
+                pieces.append(Piece(next(numbers)))
                 blank = blank[np.isnan(cells[blank])]
         if self.dialect.separator == "space" and (columns[expected.width - 1] == "").any():
             return None
