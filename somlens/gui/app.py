@@ -1,6 +1,5 @@
 """Starting the window, from the command line, a script or a notebook."""
 
-import gc
 import logging
 import signal
 import sys
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from somlens.base.errors import SomlensError
+from somlens.gui.collector import sparing_modules, without_collecting
 from somlens.gui.display import INSTALL, check_display, explaining_failure
 
 if TYPE_CHECKING:
@@ -33,27 +33,12 @@ def run(source: "Path | Study | None" = None, *, block: bool | None = None) -> "
             QApplication(["somlens"]).setProperty("somlens", True)
     application: Any = QApplication.instance()
     ours = bool(application.property("somlens"))
-    with _without_collecting():
+    with without_collecting():
         window = _open_window(source, styled=ours)
     if (ours and not application.thread().loopLevel() and not _in_qt_shell()) if block is None else block:
         with as_main_program(window):
             application.exec()
     return window
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Imports make many objects and little garbage; searching them takes a tenth of the launch."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if not gc.get_freeze_count():
-            gc.freeze()
-            gc.unfreeze()  # they now count as old, so the next collection skips them
-        if enabled:
-            gc.enable()
 
 
 def _in_qt_shell() -> bool:
@@ -107,11 +92,10 @@ def as_main_program(window: "Window") -> Iterator[None]:
     sys.excepthook = lambda _kind, error, _traceback: window.report(error)
     sys.setswitchinterval(0.0005)  # a worker in Python code hands the interpreter back to the window sooner
     interrupt = signal.signal(signal.SIGINT, lambda *_: window.close())
-    gc.freeze()  # or each full collection would walk every imported module, and stall the window
     try:
-        yield
+        with sparing_modules():
+            yield
     finally:
-        gc.unfreeze()
         signal.signal(signal.SIGINT, interrupt)
         sys.excepthook = hook
         sys.setswitchinterval(interval)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtGui import QImage, QImageReader, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QGridLayout, QListWidget, QSizePolicy, QWidget
 
 from somlens.base.errors import SomlensError
@@ -37,7 +37,9 @@ class FigureRequest:
         from somlens.figures.gallery import Gallery
 
         rendered = Gallery(self.study).render(self._view, "png", self.settings)
-        return QImage.fromData(rendered.content), rendered.note
+        content = QBuffer()
+        content.setData(rendered.content)
+        return QImageReader(content).read(), rendered.note  # unlike QImage.fromData, it lets the window run
 
     def save(self, path: Path) -> str:
         from somlens.figures.gallery import Gallery

@@ -56,7 +56,9 @@ def ranks_by_sigma(analysis: Analysis, default_sigma: float, epsilon: float) -> 
     """(len(RANK_STEPS), V): 1 for the variable with the largest loss."""
 
     def ranks(times: float) -> Ints:
-        loss = analysis.network.losses(times * default_sigma, epsilon)
+        sigma = float(times * default_sigma)
+        # Keeping all of these would push out the losses that the sliders show.
+        loss = losses(analysis, sigma, epsilon).peek() or analysis.network.losses(sigma, epsilon)
         return np.argsort(np.argsort(-loss.variables, kind="stable")) + 1
 
     return np.array(each(ranks, RANK_STEPS, "Sweeping σ"))
