@@ -41,18 +41,21 @@ def _growth() -> None:
 
 
 def _previews() -> None:
-    print("Previews against exact losses, as correlations")
+    print("Previews against exact losses: correlation (largest error as a share of the largest loss)")
     tables = {"100,000 × 20": blobs(100_000, 20), "diamonds": SHARED_DATA / "diamonds.csv"}
     for name, table in tables.items():
         if isinstance(table, np.ndarray) or table.exists():
             study = somlens.analyze(table)
             exact, rough = study.losses, study.current.sample.network.losses(study.sigma)
             pairs = {
-                "variables": (exact.variables, rough.variables),
+                "variables": (exact.net("variables"), rough.net("variables")),
                 "units": (exact.units, rough.units),
-                "a joint map": (exact.joint_plane(0), rough.joint_plane(0)),
+                "a joint map": (exact.joint_plane(0, "net"), rough.joint_plane(0, "net")),
             }
-            agreement = ", ".join(f"{kind} {np.corrcoef(*pair)[0, 1]:.3f}" for kind, pair in pairs.items())
+            agreement = ", ".join(
+                f"{kind} {np.corrcoef(a, b)[0, 1]:.3f} ({np.abs(a - b).max() / np.abs(a).max():.0%})"
+                for kind, (a, b) in pairs.items()
+            )
             print(f"  {name}, from {len(study.current.sample.som.rows)} rows: {agreement}", flush=True)
 
 

@@ -40,15 +40,26 @@ def for_docs(app: Driver) -> None:
 
 
 def for_review(app: Driver, folder: Path, scratch: Path) -> None:
-    wide = scratch / "wide.csv"
+    folder.mkdir(parents=True, exist_ok=True)
+    wide, broken = scratch / "wide.csv", scratch / "broken.csv"
+    broken.write_text("length,width\n" + "1.5,2\n2.5,3\n" * 5 + "3,4,5\n")
     pd.DataFrame(clustered(300, 200)).add_prefix("measurement_").to_csv(wide, index=False)
     for (width, height), theme in product([(1366, 768), (1920, 1080)], ["light", "dark"]):
         apply_theme(theme)
         app.window.resize(width, height)
         app.session.begin(None)
         shoot(app, folder / f"{width}-{theme}-start.png")
+        app.window.documents.open(broken)
+        shoot(app, folder / f"{width}-{theme}-unreadable.png", dialog=True)
+        app.window.report(ValueError("an example of an unexpected error"))
+        shoot(app, folder / f"{width}-{theme}-error.png", dialog=True)
+        app.open(wide).session.set(method="online", epochs=500)
+        app.session.train()
+        spin(1500)
+        app.window.grab().save(str(folder / f"{width}-{theme}-busy.png"))
         for table in (example_path("penguins"), wide):
             name = f"{width}-{theme}-{table.stem}"
+            app.session.begin(None)
             app.open(table)
             for tab in PAGES:
                 shoot(app.menu(tab.title()), folder / f"{name}-{tab}.png")

@@ -98,7 +98,8 @@ class NumberBox(QAbstractSpinBox):
         if not self._typing:
             self.lineEdit().setText("" if value is None else f"{value:.10g}")
             self.lineEdit().setCursorPosition(0)
-        self.lineEdit().setPlaceholderText(_automatic(found and f"{found:.3g}"))
+        if self._option.default is None:
+            self.lineEdit().setPlaceholderText(_automatic(found and f"{found:.3g}"))
 
     def _start_typing(self) -> None:
         self._typing = True

@@ -55,15 +55,14 @@ def named_bars(
     marks: list[Mark] = [
         Shapes(rectangles(np.column_stack([zeros, places - 0.38, values, places + 0.38])), colours)
     ]
+    foot = max(len(values), _LEAST_BAR_PLACES) - 0.5
     if line is not None:
-        marks.append(Lines(np.array([[[line, -0.5], [line, len(values) - 0.5]]]), "ink", dashed=True))
+        marks.append(Lines(np.array([[[line, -0.5], [line, foot]]]), "ink", dashed=True))
     boxes = np.column_stack([zeros + x.start, places - 0.5, zeros + x.end, places + 0.5])
     spots = Spots(
         boxes, lambda at: f"{names[at]}: {number(values[at])} {unit}\n{hint}".strip(), choose, holding
     )
-    y = Axis(
-        max(len(values), _LEAST_BAR_PLACES) - 0.5, -0.5, list(zip(places, names, strict=True)), names=True
-    )
+    y = Axis(foot, -0.5, list(zip(places, names, strict=True)), names=True)
     return Panel(marks=marks, x=x, y=y, spots=spots, **about)
 
 

@@ -93,15 +93,15 @@ def index_by_count(analysis: Analysis, settings: ClusterSettings, index: str, pa
     counts, values = clusters.candidates.ks, getattr(clusters.candidates, index)
     better = "higher" if index == "silhouette" else "lower"
     return curve(
-        count_axis(counts.astype(float), "clusters"),
+        count_axis(counts.astype(float), f"k; {clusters.candidates.suggested} suggested"),
         counts.astype(float),
         values,
         accent(palette),
         "",
         marked=clusters.count,
         choose=lambda at: lambda study: study.with_settings(clusters=max(2, counts[at])),
-        caption=f"{better} is better; {clusters.candidates.suggested} suggested",
-        help="How compact and well apart the clusters are, for each number of them. Click to choose one.",
+        caption=f"{better} is better",
+        help="How compact and well apart the clusters are, for each number k of them. Click to choose one.",
         numbers=lambda: pd.DataFrame({"clusters": counts, index: values}),
     )
 

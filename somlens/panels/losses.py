@@ -24,6 +24,7 @@ from somlens.study.study import Study
 
 _UNITS = {"net": "net nats", "raw": "nats", "share": "share"}
 _MOST_ROW_BARS = 200
+SIGMA_ADVICE = "; try a larger σ"
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def variable_loss(analysis: Analysis, at: At, noise: NoiseReference | None, most
         line=line,
         hint="Click to select the rows in its top quarter.",
         choose=lambda bar: lambda study: selecting(_top_quarter(study.som, shown[bar]))(study),
-        caption=at.caption + ("; try a larger σ" if crowded else top),
+        caption=at.caption + (SIGMA_ADVICE if crowded else top),
         help="Information lost when a variable is deleted. Grey ones are under the dashed noise line.",
         numbers=lambda: pd.DataFrame({"variable": names, "loss": values, "noise_line": line}),
     )

@@ -58,7 +58,7 @@ def variables(study: Study) -> Page:
         for name in table.named("passive", "class")
     ]
     sections = [_side_by_side(study, plan.variable_pairs()), Section.of("Not trained on", passive, MEDIUM)]
-    return plan.page(sections, fills_screen=False)
+    return plan.page(sections, fills_screen=len(study.som.prepared.variables) <= _FEW_VARIABLES)
 
 
 def _side_by_side(study: Study, pairs: list[list[Slot]]) -> Section:

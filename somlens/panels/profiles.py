@@ -58,7 +58,8 @@ def profile_table(analysis: Analysis, settings: ClusterSettings, palette: str) -
     def cell(line: dict[Any, Any]) -> str:
         if np.isfinite(line["share"]):
             return f"{line['share']:.0%}"
-        return f"{number(line['median'])} ({number(line['lower_quartile'])}–{number(line['upper_quartile'])})"
+        median, lower, upper = (number(line[each]) for each in ("median", "lower_quartile", "upper_quartile"))
+        return f"{median} ({lower}, {upper})"
 
     return text_table(
         ["Variable", *(f"Cluster {cluster}" for cluster in range(clusters.count))],

@@ -9,7 +9,7 @@ import pandas as pd
 
 from somlens.panels.charts import MOST_BARS, columns_around
 from somlens.panels.colours import category_colours, hex_colour
-from somlens.panels.losses import At
+from somlens.panels.losses import SIGMA_ADVICE, At
 from somlens.panels.marks import Lines, Mark, Room, Text
 from somlens.panels.panel import Axis, Change, Panel, Spots
 from somlens.panels.text import elided, number, round_values
@@ -24,6 +24,7 @@ def step(analysis: Analysis, build: Callable[..., Panel], at: At, *args: Any) ->
         panel,
         help=f"{panel.help} Click to set the sliders to this σ and ε.",
         spots=panel.spots and replace(panel.spots, choose=None, describe=_first_line(panel.spots.describe)),
+        caption=panel.caption.removesuffix(SIGMA_ADVICE),
         legend=(),
         status="",
         click=lambda study: study.with_settings(sigma=at.sigma, epsilon=at.epsilon),
