@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
@@ -18,6 +18,7 @@ from somlens.study.selection import Selection
 from somlens.study.study import Study
 
 _Key, _Modifier, _Button = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton
+_TIP_MS = 120_000
 _ARROWS = {_Key.Key_Left: (-1, 0), _Key.Key_Right: (1, 0), _Key.Key_Up: (0, -1), _Key.Key_Down: (0, 1)}
 
 
@@ -65,7 +66,11 @@ class LiveCard(Card):
             text = describe_unit(panel, target, study)
         else:
             text = as_html(panel.spots.describe(target)) if panel.spots else ""
-        QToolTip.showText(self.mapToGlobal(where.toPoint() + QPoint(14, 6)), text, self)
+        QToolTip.showText(self.mapToGlobal(where.toPoint() + QPoint(14, 6)), text, self, QRect(), _TIP_MS)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        """When the pointer rests, a graphics view would replace our tooltip with its items' empty one."""
+        return event.type() == QEvent.Type.ToolTip or bool(super().viewportEvent(event))
 
     def _choose(self, target: int | None, modifiers: Qt.KeyboardModifier) -> None:
         panel = self.panel

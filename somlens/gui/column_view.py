@@ -59,10 +59,12 @@ class ColumnModel(QAbstractTableModel):
         if old and table and old.frame is table.frame:
             if old is not table:
                 self._view.viewport().update()
-            return
-        self.beginResetModel()
-        self.names, self.summaries = list(table.columns) if table else [], []
-        self.endResetModel()
+            if all(old.columns[name].transform == new.transform for name, new in table.columns.items()):
+                return
+        else:
+            self.beginResetModel()
+            self.names, self.summaries = list(table.columns) if table else [], []
+            self.endResetModel()
         if table and "Histogram" in self._fields:
             self._session.jobs.submit("summaries", lambda: summarise(table), self._summarised, interrupt=True)
         elif "Histogram" in self._fields:

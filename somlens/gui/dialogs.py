@@ -123,6 +123,7 @@ def ask_text(parent: QWidget, title: str, prompt: str, text: str, then: Callable
     dialog.setWindowTitle(title)
     dialog.setLabelText(prompt)
     dialog.setTextValue(text)
+    dialog.resize(380, dialog.height())
     dialog.textValueSelected.connect(lambda typed: then(typed.strip()))
     present(dialog)
 

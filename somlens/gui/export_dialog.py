@@ -115,6 +115,11 @@ class ExportDialog(QDialog):
             1,
             2,
         )
+        if request.study.out_of_date:
+            warning = (
+                "This shows the map as it was trained, without the later changes to the data or settings."
+            )
+            layout.addWidget(label(warning, role="alert"), 5, 0, 1, 2)
         layout.setColumnStretch(1, 1)
         layout.setColumnMinimumWidth(0, 300)
         self.resize(1060, 660)
@@ -123,7 +128,9 @@ class ExportDialog(QDialog):
 
     def _list_panels(self, ticked: Sequence[str]) -> None:
         known, chosen = pages.all_slots(self.request.study), dict.fromkeys(ticked)
-        for key in {**chosen, **known}:
+        # The many panels of single variables and of the sweep come last.
+        others = sorted(known, key=lambda key: ":" in key or key.startswith("sweep-"))
+        for key in {**chosen, **dict.fromkeys(others)}:
             tab, slot = known[key]
             kind = {"joint": " (joint loss)", "plane": " (plane)"}.get(key.partition(":")[0], "")
             kind = f" ({key[-1]})" if key.startswith("sweep-") else kind

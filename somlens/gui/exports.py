@@ -16,6 +16,7 @@ from somlens.gui.dialogs import ask, ask_path, present, tell
 from somlens.gui.export_dialog import ExportDialog, FigureRequest
 from somlens.gui.opener import Opener
 from somlens.gui.session import Session
+from somlens.panels import pages
 from somlens.study.selection import Selection
 from somlens.study.study import Study
 
@@ -35,6 +36,7 @@ class Exports:
         self._parent, self._session, self._opener = parent, session, opener
         self._settings = FigureSettings()
         self._numbers = count()
+        self._last: tuple[str, tuple[str, ...] | None] = "", None  # the tab and panels of the last figure
 
     def write(self, path: Path, work: Callable[[], str | None]) -> None:
         """`work` may return a note. Each export is a job of its own kind, so none replaces another."""
@@ -64,14 +66,25 @@ class Exports:
 
     def figure(self, tab: str, key: str | None = None) -> None:
         if request := self._request(tab, key):
-            present(ExportDialog(self._parent, self._session, request, self._save_figure, self._copy))
-
-    def _save_figure(self, request: FigureRequest, dialog: QDialog) -> None:
-        def save(path: Path) -> None:
-            whole_tab = request.keys is None
-            self._settings = (
-                request.settings if whole_tab else replace(request.settings, width=self._settings.width)
+            last_tab, keys = self._last
+            if not key and keys and last_tab == tab and set(keys) <= pages.all_slots(request.study).keys():
+                request = replace(request, keys=keys)
+            present(
+                ExportDialog(
+                    self._parent,
+                    self._session,
+                    request,
+                    partial(self._save_figure, one_panel=bool(key)),
+                    self._copy,
+                )
             )
+
+    def _save_figure(self, request: FigureRequest, dialog: QDialog, *, one_panel: bool) -> None:
+        def save(path: Path) -> None:
+            if one_panel:
+                self._settings = replace(request.settings, width=self._settings.width)
+            else:
+                self._settings, self._last = request.settings, (request.tab, request.keys)
             dialog.accept()
             self.write(path, partial(request.save, path))
 

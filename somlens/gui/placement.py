@@ -113,5 +113,7 @@ def _place(study: Study, path: Path) -> "tuple[Path, Placement, Panel]":
     panel = sentence("No row could be placed.")
     if placement.som:
         column = next(iter(placement.som.table.named("name")), None)
-        panel = labels.labels(Analysis(placement.som), column, Look(study.style.palette))
-    return path, placement, replace(panel, title="New rows")
+        panel = labels.labels(
+            Analysis(placement.som), column, Look(study.style.palette, clusters=study.clusters.get())
+        )
+    return path, placement, replace(panel, title="New rows, and the clusters' borders")

@@ -70,10 +70,18 @@ def describe_unit(panel: Panel, unit: int, study: Study) -> str:
     if len(rows) and (classes := study.class_column) and classes in som.table.columns:
         counts = som.table.frame[classes].iloc[rows].value_counts().head(5)
         lines.append(", ".join(f"{_short(str(name))} {count:,}" for name, count in counts.items()))
-    values = zip(som.variable_names[:_MOST_VALUES], som.original_weights[unit], strict=False)
+    shares = [
+        bool(variable.categories) or som.table.columns[variable.name].yes_no
+        for variable in som.prepared.variables[:_MOST_VALUES]
+        for _ in variable.centre
+    ]
+    texts = [
+        f"{value:z.0%}" if share else number(value, 4)
+        for value, share in zip(som.original_weights[unit], shares, strict=False)
+    ]
     cells = "".join(
-        f"<tr><td>{_short(name)}</td><td align=right>&nbsp; {number(value, 4)}</td></tr>"
-        for name, value in values
+        f"<tr><td>{_short(name)}</td><td align=right>&nbsp; {text}</td></tr>"
+        for name, text in zip(som.variable_names[:_MOST_VALUES], texts, strict=False)
     )
     more = som.weights.shape[1] - _MOST_VALUES
     return (

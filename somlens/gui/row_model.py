@@ -14,7 +14,7 @@ from somlens.gui.theme import colour
 from somlens.tables.table import Table, cell_text
 
 _Role = Qt.ItemDataRole
-_FITTED_COLUMNS, _LONGEST_FIT = 60, 50
+_FITTED_COLUMNS, _LONGEST_FIT = 30, 50
 
 
 class Field(NamedTuple):
@@ -45,6 +45,7 @@ class RowModel(QAbstractTableModel):
     def show_rows(self, fields: Sequence[Field], rows: Ints) -> None:
         if len(fields) == len(self.fields) and np.array_equal(rows, self.rows):
             self.fields = fields  # keeps the place that the user has scrolled to
+            self._fit_columns(only_widen=True)
             self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, max(0, len(fields) - 1))
             self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(fields) - 1))
         else:
@@ -53,13 +54,14 @@ class RowModel(QAbstractTableModel):
             self.endResetModel()
             self._fit_columns()
 
-    def _fit_columns(self) -> None:
+    def _fit_columns(self, *, only_widen: bool = False) -> None:
         """To their headings and a few cells. Qt's own way would read a thousand rows of each."""
         width = self._view.fontMetrics().horizontalAdvance
+        some = [] if only_widen else [*self.rows[:12], *self.rows[:: 1 + len(self.rows) // 4]]
         for column, field in enumerate(self.fields[:_FITTED_COLUMNS]):
-            cells = (self._text(column, row) for row in self.rows[:: 1 + len(self.rows) // 4])
+            cells = (self._text(column, row) for row in some)
             widest = max(width(text[:_LONGEST_FIT]) for text in (f"{field.heading}__", *cells))
-            self._view.setColumnWidth(column, widest + 20)
+            self._view.setColumnWidth(column, max(widest + 20, only_widen * self._view.columnWidth(column)))
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.rows)

@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from somlens.base.errors import SomlensError
+from somlens.base.words import listed
 from somlens.gui.history import History
 from somlens.gui.jobs import Jobs
 from somlens.maps.som import Som
@@ -152,6 +153,7 @@ class Session(QObject):
         """They become passive, so they are still drawn."""
         self.set_columns(names, role="passive")
         self.train()
+        self.said.emit(f"No longer trained on: {listed(names)}. Undo brings them back.")
 
     def retrain_without_noise(self) -> None:
         if (study := self.mapped) is None:

@@ -11,6 +11,7 @@ from somlens.gui.session import Session
 from somlens.panels.text import number
 
 _QUIET_SECONDS = 0.25  # quicker jobs show no bar
+_MESSAGE_MS = 8000
 
 
 class Progress(QWidget):
@@ -62,9 +63,19 @@ class Status(QStatusBar):
         self.addWidget(self.summary, 1)
         self.addPermanentWidget(self.progress)
         session.changed.connect(self._show_summary)
-        session.said.connect(lambda text: self.showMessage(text, 5000))
+        # Qt's own `showMessage` prints over the summary if a progress bar goes meanwhile.
+        self._message = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
+        self._message.timeout.connect(self._show_summary)
+        session.said.connect(self._say)
+        session.opened.connect(self._message.stop)
+
+    def _say(self, text: str) -> None:
+        self.summary.setText(text)
+        self._message.start()
 
     def _show_summary(self) -> None:
+        if self._message.isActive():
+            return
         parts = []
         if study := self._session.mapped:
             som = study.som

@@ -101,7 +101,11 @@ class Tabs(QWidget):
         )
         self.board.viewport().update()
         if study:
-            self.labels.set_choices(study.table.named("name", "class", "passive"))
+            variables = study.som.prepared.variables if study.trained else ()
+            categorical = [each.name for each in variables if each.categories]
+            self.labels.set_choices(
+                list(dict.fromkeys([*study.table.named("name", "class", "passive"), *categorical]))
+            )
             self.looks.show_values(study.style, Style(labels=study.label_column) if study.trained else None)
         states = [
             (

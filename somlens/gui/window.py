@@ -44,7 +44,7 @@ class Window(QMainWindow):
         self.rows_dock = self._dock("Rows", self.rows, _Area.BottomDockWidgetArea)
         self._wanted = {self.side_dock: True, self.rows_dock: False}
         self._seen: dict[str, object] = {}
-        self._may_close = False
+        self._may_close = self._rows_came_by_themselves = False
         self._screens = QStackedWidget()
         self._screens.addWidget(self.start)
         self._screens.addWidget(self.tabs)
@@ -116,6 +116,7 @@ class Window(QMainWindow):
 
     def toggle_dock(self, dock: QDockWidget) -> None:
         self._wanted[dock] = not self._wanted[dock]
+        self._rows_came_by_themselves &= dock is not self.rows_dock
         self._refresh()
 
     def _is_new(self, name: str, value: object) -> bool:
@@ -124,8 +125,15 @@ class Window(QMainWindow):
 
     def _refresh(self) -> None:
         study, mapped = self.session.study, self.session.mapped
-        if self._is_new("selected", bool(mapped and mapped.selection)) and self._seen["selected"]:
-            self._wanted[self.rows_dock] = True
+        if self._is_new("selected", selected := bool(mapped and mapped.selection)):
+            if selected and not self._wanted[self.rows_dock]:
+                self._wanted[self.rows_dock] = self._rows_came_by_themselves = True
+            elif (
+                not selected
+                and self._rows_came_by_themselves
+                and not self.rows.isAncestorOf(self.focusWidget() or self)
+            ):
+                self._wanted[self.rows_dock] = self._rows_came_by_themselves = False
         if self._is_new("lattice", mapped and mapped.som.lattice):
             self.pointer.zoom_to(None)
             self.pointer.point_at(None)
@@ -142,6 +150,8 @@ class Window(QMainWindow):
 
     def _restore_layout(self) -> None:
         layout = self.session.study.layout if self.session.study else {}
+        if self._rows_came_by_themselves:
+            self._wanted[self.rows_dock] = self._rows_came_by_themselves = False
         self._seen["selected"] = bool(layout and self.session.study and self.session.study.selection)
         for dock, wanted in self._wanted.items():
             self._wanted[dock] = bool(layout.get(dock.objectName().lower(), wanted))

@@ -83,7 +83,7 @@ def stability(analysis: Analysis, settings: ClusterSettings, look: Look) -> Pane
         "weights",
         unit="share",
         limits=(0, 1),
-        caption=f"{cluster_caption(clusters)}, {settings.resamples} maps",
+        caption=f"over {settings.resamples} maps",
         help="How often each unit's rows stay with their cluster on maps trained on resampled rows.",
     )
 
@@ -92,8 +92,12 @@ def index_by_count(analysis: Analysis, settings: ClusterSettings, index: str, pa
     clusters = measures.clusters(analysis, settings).get()
     counts, values = clusters.candidates.ks, getattr(clusters.candidates, index)
     better = "higher" if index == "silhouette" else "lower"
+    suggested, silhouettes = clusters.candidates.suggested, clusters.candidates.silhouette
+    by_gaps = len(counts) and suggested != counts[np.argmax(silhouettes)]
     return curve(
-        count_axis(counts.astype(float), f"k; {clusters.candidates.suggested} suggested"),
+        count_axis(
+            counts.astype(float), f"k; gaps suggest {suggested}" if by_gaps else f"k; {suggested} suggested"
+        ),
         counts.astype(float),
         values,
         accent(palette),
@@ -101,7 +105,8 @@ def index_by_count(analysis: Analysis, settings: ClusterSettings, index: str, pa
         marked=clusters.count,
         choose=lambda at: lambda study: study.with_settings(clusters=max(2, counts[at])),
         caption=f"{better} is better",
-        help="How compact and well apart the clusters are, for each number k of them. Click to choose one.",
+        help="How compact and well apart k clusters are. The suggested k is that of the best silhouette, "
+        "or a larger one whose borders all lie in gaps. Click to choose one.",
         numbers=lambda: pd.DataFrame({"clusters": counts, index: values}),
     )
 

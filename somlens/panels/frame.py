@@ -56,7 +56,8 @@ def frame(
     """`lines` is the room for the title, and `zoom` the part of a map to show."""
     left, right, top = PADDING, width - PADDING, PADDING
     title = title_lines(panel.title, width, measure, lines)
-    bold = lines > 1 or title == [panel.title]  # regular letters fit more of a long name
+    # Regular letters fit more of a long title, and all variables' names are to look alike.
+    bold = lines > 1 or (title == [panel.title] and ":" not in panel.key)
     title = title if bold else [elided(panel.title, right - left, measure)]
     furniture: list[Mark] = [
         Text(left, top + (index + 0.5) * LINE_HEIGHT, line, "left", bold=bold)

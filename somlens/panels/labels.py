@@ -20,7 +20,7 @@ from somlens.tables.table import cell_text
 
 _MOST_NAMES_A_UNIT = 8
 _ARC_POINTS = 16
-_LEAST_PIE = 0.8  # ems across
+_LEAST_PIE = 0.7  # ems across
 
 
 def passive_classes(analysis: Analysis, column: str, look: Look) -> Panel:
@@ -59,7 +59,7 @@ def pie_map(
     sizes: Floats | float = 1.0,
     **about: Any,
 ) -> Panel:
-    """`amounts` is (M, len(names)). Where cells are too small for pies, each takes its largest part."""
+    """`amounts` is (M, len(names)). A cell too small for a pie shows its second part inside its first."""
     every = pd.DataFrame(amounts, columns=names)
     if colours is None:
         colours = category_colours(len(names), look.palette)
@@ -74,8 +74,12 @@ def pie_map(
     def pies(room: Room) -> Sequence[Mark]:
         if room.x < _LEAST_PIE:
             units = np.flatnonzero(totals)
-            cells = som.positions[units, None] + som.lattice.corners * 2 * radii[units, None, None]
-            return [_grid(som, room), Shapes(cells, colours[amounts[units].argmax(axis=1)])]
+            marks: list[Mark] = [_grid(som, room)]
+            for rank, parts in enumerate(np.argsort(-amounts[units], kind="stable").T[:2]):
+                widths = 2 * radii[units] * (np.sqrt(amounts[units, parts] / totals[units]) if rank else 1)
+                cells = som.positions[units, None] + som.lattice.corners * widths[:, None, None]
+                marks.append(Shapes(cells[widths > 0], colours[parts[widths > 0]]))
+            return marks
         units, parts = np.nonzero(amounts > 1e-3 * totals[:, None])
         shares = amounts[units, parts] / totals[units]
         starts = amounts.cumsum(axis=1)[units, parts] / totals[units] - shares
@@ -129,7 +133,7 @@ def _name_map(som: Som, column: str | None, look: Look) -> Panel:
     return Panel(
         help="The rows at each unit; “+12” stands for 12 more. Enlarge the panel to read more of them.",
         marks=[texts, *overlays(som, look)],
-        caption=column or "row numbers",
+        caption=column or "rows",
         som=som,
         numbers=lambda: unit_frame(
             som, hits=som.hits, first_rows=["; ".join(names.get(unit, [])) for unit in range(len(som.hits))]

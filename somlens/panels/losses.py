@@ -167,20 +167,21 @@ def row_loss(analysis: Analysis, at: At, class_column: str | None, most: int, pa
     tops = tops[np.searchsorted(tops, starts)]
     cuts = np.append(som.rows[starts], som.rows[-1] + 1) + 0.5
     y = padded_axis([lows.min(), highs.max()], at.unit)
-    bars = np.column_stack([cuts[:-1], np.minimum(lows, 0), cuts[1:], np.maximum(highs, 0)])
+    ends = som.rows[np.append(starts[1:], len(values)) - 1] + 1.5  # rows that were left out stay blank
+    bars = np.column_stack([cuts[:-1], np.minimum(lows, 0), ends, np.maximum(highs, 0)])
 
     def describe(bar: int) -> str:
         run = (
             ""
             if count == len(values)
-            else f", the highest of rows {cuts[bar] + 0.5:,.0f}–{cuts[bar + 1] - 0.5:,.0f}"
+            else f", the highest of rows {cuts[bar] + 0.5:,.0f}–{ends[bar] - 0.5:,.0f}"
         )
         return f"{som.table.row_names([som.rows[tops[bar]]])[0]}: {number(highs[bar])} {at.unit}{run}"
 
     def holding(rows: Ints) -> Ints:
         return np.flatnonzero(np.diff(np.searchsorted(rows, (cuts - 0.5).astype(int))))
 
-    boxes = np.column_stack([cuts[:-1], np.full(count, y.start), cuts[1:], np.full(count, y.end)])
+    boxes = np.column_stack([cuts[:-1], np.full(count, y.start), ends, np.full(count, y.end)])
     return Panel(
         marks=[Shapes(rectangles(bars), colours[codes[tops]])],
         x=number_axis(cuts[0], cuts[-1], "row", steps=4, whole=True),

@@ -44,7 +44,7 @@ def errors(analysis: Analysis, look: Look) -> Panel:
         som,
         totals / np.where(som.hits > 0, som.hits, np.nan),
         look,
-        "distances",
+        "weights",  # the ramp for distances has a grey in it
         unit="distance",
         caption="grey units are empty",
         help="The mean distance from each unit to its own rows: high where the map fits badly.",

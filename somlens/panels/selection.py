@@ -38,7 +38,7 @@ def differences(analysis: Analysis, selection: Selection, palette: str) -> Panel
         gaps[shown],
         accent(palette),
         "standard deviations",
-        caption=f"{chosen.sum():,} of {len(chosen):,} rows",
+        caption=f"{chosen.sum():,} of {len(chosen):,} mapped rows",
         help="The selected rows' mean minus the other rows', for the variables that differ most.",
         numbers=lambda: pd.DataFrame({"variable": names, "difference": gaps}),
     )

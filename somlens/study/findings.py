@@ -177,7 +177,7 @@ def _on_clusters(study: Study) -> list[str]:
         if classes.real > 1 and len(classes.names) - classes.real <= ("missing" in classes.names):
             own, overall = counts.max(axis=1).sum() / counts.sum(), counts.sum(axis=0).max() / counts.sum()
             sentences.append(
-                f"Each cluster's commonest “{column}” is right for {percent(own)} of the rows, against "
+                f"{percent(own)} of the rows have the “{column}” that is commonest in their cluster, against "
                 f"{percent(overall)} for the commonest overall. The map was not trained on that column."
             )
     return sentences

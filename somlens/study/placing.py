@@ -11,7 +11,7 @@ import pandas as pd
 from somlens.base.arrays import Floats, Ints
 from somlens.base.errors import SomlensError
 from somlens.base.progress import checkpoint, each, stage
-from somlens.base.words import counted, listed, quoted
+from somlens.base.words import counted, joined, listed, quoted
 from somlens.maps.anchored import cloud_like
 from somlens.maps.som import Som
 from somlens.study.conforming import Conformed, conform
@@ -145,13 +145,25 @@ def _row_notes(table: Table, columns: Mapping[str, Conformed], places: Ints) -> 
         for row, reason in zip(column.refused.tolist(), column.reasons, strict=True):
             checkpoint()
             reasons[row] = f"{reasons[row]}; {reason}" if row in reasons else reason
-    notes = np.full(len(places), None, dtype=object)
+    notes = _gap_notes(columns)
     notes[places < 0] = "Not placed: no values."
     for row, reason in reasons.items():
         checkpoint()
         notes[row] = f"Not placed. {reason}." if places[row] < 0 else f"Placed by its other values. {reason}."
     notes[list(table.excluded)] = "Not placed: excluded."
     return pd.array(notes, dtype="str")
+
+
+def _gap_notes(columns: Mapping[str, Conformed]) -> Any:
+    """For each row, the first variable that it lacks and how many more, or None."""
+    names = list(columns)
+    gaps = np.array([pd.isna(column.values) for column in columns.values()])
+    codes, kinds = pd.factorize(gaps.sum(axis=0) * len(names) + gaps.argmax(axis=0))
+    texts = [
+        f"Placed without {joined([quoted(names[first])], count)}." if count else None
+        for count, first in (divmod(kind, len(names)) for kind in kinds.tolist())
+    ]
+    return np.array(texts, dtype=object)[codes]
 
 
 def _column_notes(

@@ -1,5 +1,7 @@
 """Selections, zoom, the Sweep, Enhance and Clusters tabs, and the keyboard."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -192,3 +194,16 @@ def test_a_size_is_chosen_from_the_sweep_of_sizes(iris):
     iris.click("size-fit", 0).menu("Train").settle()
     assert iris.study.som.shape == tuple(sizes.iloc[0, :2])
     assert iris.study.som.quantization_error == sizes["quantization error"][0]
+
+
+def test_the_rows_that_a_selection_brought_up_go_with_it(iris):
+    assert iris.click("labels", int(iris.study.som.best_units[0])).window.rows.isVisible()
+    assert not iris.menu("Clear selection").window.rows.isVisible()
+    iris.menu("Rows").settle().click("labels", int(iris.study.som.best_units[0]))
+    assert iris.menu("Clear selection").window.rows.isVisible()
+
+
+def test_no_bar_stands_over_rows_that_were_left_out(iris):
+    iris.session.change(lambda study: replace(study, table=study.table.excluding(range(50, 100))))
+    bars = iris.menu("Train").settle().panel("row-loss").marks[0].polygons
+    assert bars[:, :, 0].mean(axis=1).tolist() == [*range(1, 51), *range(101, 151)]

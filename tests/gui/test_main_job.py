@@ -3,8 +3,8 @@
 import numpy as np
 import pypdfium2
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
@@ -13,7 +13,7 @@ from somlens.examples import EXAMPLES, example_path
 from somlens.gui.export_dialog import ExportDialog
 from somlens.study.study import Study
 from somlens.tables.read import as_table
-from tests.gui.driver import LEFT, PLAIN, wait_until
+from tests.gui.driver import LEFT, PLAIN, spin, wait_until
 from tests.reference_losses import plain
 from tests.support import clustered, example
 
@@ -121,6 +121,15 @@ def test_pointing_marks_the_same_unit_in_every_map_and_describes_it(iris):
     assert f"{som.original_weights[unit, 0]:.4g}" in QToolTip.text()
 
 
+def test_a_tooltip_stays_while_the_pointer_rests(iris):
+    viewport, point = iris.card("labels").viewport(), iris.point("labels", 7)
+    QTest.mouseMove(viewport, point)
+    QApplication.sendEvent(viewport, QHelpEvent(QEvent.Type.ToolTip, point, viewport.mapToGlobal(point)))
+    spin(500)
+    assert QToolTip.isVisible()
+    assert "Unit 7<" in QToolTip.text()
+
+
 def test_names_stay_text_in_tooltips(app, table_file):
     app.open(table_file("name,<a&b>,y\n<b>x,1.5,2\nB,2.5,1\nC,4.5,7\n"))
     QTest.mouseMove(app.card("labels").viewport(), app.point("labels", int(app.study.som.best_units[0])))
@@ -163,6 +172,9 @@ def test_exporting_chosen_panels_in_a_chosen_order(iris, tmp_path):
     assert "(a) Unit loss" in text
     assert "(b) U-matrix" in text
     assert width == pytest.approx(100 / 25.4 * 72, abs=0.5)
+    assert iris.window.status.summary.text() == "Saved figure.pdf"
+    again = iris.menu("Export figure…").dialog(ExportDialog).request
+    assert (again.keys, again.settings.width) == (("unit-loss", "u-matrix"), 100)
 
 
 def test_copying_the_tab_or_the_panel_in_focus(iris):
