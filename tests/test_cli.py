@@ -204,3 +204,14 @@ def test_long_work_shows_a_bar_and_ctrl_c_ends_it_cleanly(tmp_path):
     assert b"% |" in shown
     assert b"Traceback" not in shown
     assert not (tmp_path / "o").exists()
+
+
+def test_analyze_replaces_only_its_own_files_and_names_those_left_over(tmp_path, capsys):
+    (tmp_path / "weights.csv").write_text("mine")
+    assert run("analyze", IRIS, "--out", tmp_path, *QUICK) == 2
+    assert "weights.csv" in capsys.readouterr().err
+    assert (tmp_path / "weights.csv").read_text() == "mine"
+    assert run("analyze", IRIS, "--out", tmp_path / "new", "--cod", *QUICK) == 0
+    assert "earlier run" not in capsys.readouterr().out
+    assert run("analyze", IRIS, "--out", tmp_path / "new", *QUICK) == 0
+    assert "not brought up to date: “map.cod”" in capsys.readouterr().out

@@ -5,6 +5,7 @@ A `source` is a study, a map, a table, a DataFrame, an array, or the path of a t
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -70,7 +71,8 @@ def results(source: Any, *, stability: bool = False) -> dict[str, pd.DataFrame]:
     study = analyze(source)
     if stability:
         measures.stability(study.current, study.clustering).get()
-    return tables.result_tables(study)
+    found = tables.result_tables(study)
+    return found | {"rows": _indexed_like(source, found["rows"])}
 
 
 def summary(source: Any) -> dict[str, Any]:
@@ -133,7 +135,15 @@ def save_study(source: Any, path: str | Path) -> None:
 def place(source: Any, rows: Any) -> placing.Placement:
     """Find the units of new rows, whose columns are matched by name. `rows` may be a path too."""
     study = analyze(source)
-    return placing.place(study, placing.read_for_placing(study, rows) if _is_path(rows) else as_table(rows))
+    placed = placing.place(study, placing.read_for_placing(study, rows) if _is_path(rows) else as_table(rows))
+    return replace(placed, frame=_indexed_like(rows, placed.frame))
+
+
+def _indexed_like(source: Any, rows: pd.DataFrame) -> pd.DataFrame:
+    """So that a column of results can be assigned to the user's own DataFrame."""
+    if not isinstance(source, pd.DataFrame):
+        return rows
+    return rows.set_axis(source.index.set_names([None] * source.index.nlevels))
 
 
 def read_cod(path: str | Path, table: Any, scaling: str = MapSettings.scaling) -> Som:

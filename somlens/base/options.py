@@ -31,7 +31,7 @@ class Option:
             return self._checked_item(value, self.kind)
         items = tuple(value) if hasattr(value, "__iter__") and not isinstance(value, str) else (value,)
         if self.length not in (None, len(items)):
-            raise SomlensError(f"{self.label} takes {self.length} values, not {value!r}.")
+            raise SomlensError(f"{self.label} takes {self.length} values, not {len(items)}.")
         return tuple(self._checked_item(item, self.item) for item in items)
 
     def _checked_item(self, value: Any, kind: type) -> Any:

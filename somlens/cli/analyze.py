@@ -8,6 +8,7 @@ from pathlib import Path
 from somlens.base.errors import SomlensError
 from somlens.base.files import replacing
 from somlens.base.progress import each
+from somlens.base.words import listed
 from somlens.cli.console import QUIET_HELP, Console, check_targets, is_same_file, open_source
 from somlens.figures.gallery import Gallery, View
 from somlens.figures.settings import FORMATS, FigureSettings
@@ -66,6 +67,11 @@ def run(values: flags.Values) -> None:
         names.remove(_STUDY)
     inputs = [values[name] for name in ("file", "map") if name in values]
     check_targets([out / name for name in names], inputs)
+    if not (out / _STUDY).exists() and (others := [name for name in names if (out / name).exists()]):
+        raise SomlensError(
+            f"{out} holds no earlier results, so {listed(others)} in it will not be replaced. "
+            "Choose another --out."
+        )
     if values["numbers"] and any(source.resolve().parent == (out / "numbers").resolve() for source in inputs):
         raise SomlensError(f"Writing into {out / 'numbers'} could replace the input. Choose another --out.")
 
@@ -79,10 +85,10 @@ def run(values: flags.Values) -> None:
     _measure(study, console)
 
     make_folder(out)
-    _save_numbers(study, values, console)
     if _STUDY in names:
         with console.step("Saving the study"):
             save_study(study, out / _STUDY)
+    _save_numbers(study, values, console)
     if values["cod"]:
         write_cod(study.som, out / "map.cod")
     notes = []
@@ -92,6 +98,8 @@ def run(values: flags.Values) -> None:
                 notes.append(gallery.save(view, out / f"{name}.{kind}", figure_settings))
     with console.step("Writing the report"):
         notes.append(save_report(study, out / "report.html", gallery))
+    if older := _left_over(out, [*names, _STUDY, *["numbers"] * values["numbers"]]):
+        notes.append(f"Left from an earlier run, and not brought up to date: {listed(older, 10)}.")
     console.notes(note for note in dict.fromkeys(notes) if note)
     for sentence in findings.headlines(study):
         console.say(sentence)
@@ -104,12 +112,20 @@ def _other_files(values: flags.Values) -> list[str]:
     return [*tables, "summary.json", "report.html", _STUDY, *(name for name in asked if asked[name])]
 
 
+def _left_over(out: Path, written: list[str]) -> list[str]:
+    figures = [f"{name}.{kind}" for name in (*PAGES, "figure") for kind in FORMATS]
+    optional = [*figures, "results.xlsx", "map.cod", "numbers"]
+    return [name for name in optional if name not in written and (out / name).exists()]
+
+
 def _changes_study(values: flags.Values) -> bool:
     output = {"file", "out", "xlsx", "numbers", "cod", "quiet", "tabs", "panels", "formats"}
     return bool(values.keys() - output - FigureSettings.options().keys())
 
 
 def _study(values: flags.Values, settings: dict[str, object], console: Console) -> Study:
+    if values["file"].suffix.lower() == ".cod":
+        raise SomlensError(f"{values['file']} is a map, not a table. Give its table, and the map with --map.")
     study = open_source(values, console)
     table = flags.read_columns(values, study.table)
     study = replace(study, table=table).with_settings(**settings)

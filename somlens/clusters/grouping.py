@@ -15,6 +15,7 @@ from somlens.maps.cloud import fixed_sample
 from somlens.maps.som import Som
 
 _MOST_SCORED_ROWS = 1_500
+_CLUSTER_COST = 0.005  # of silhouette; where that is flat, its chance peak would suggest many clusters
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +74,7 @@ def candidates(som: Som, algorithm: str = ClusterSettings.algorithm, gaps: Gaps 
             davies_bouldin, silhouette = _indices(som, units)
         with stage(start=0.8):
             test = BorderTest(som, gaps)
-            best = int(np.nan_to_num(silhouette, nan=-1).argmax())
+            best = int((np.nan_to_num(silhouette, nan=-1) - _CLUSTER_COST * ks).argmax())
             # The silhouette prefers a coarse division when some groups are closer than others.
             while gaps.supported and best + 1 < len(ks) and all(test.borders(units[best + 1]).values()):
                 best += 1

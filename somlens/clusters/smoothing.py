@@ -20,6 +20,7 @@ _MOST_GRADES = 7  # up to this many evenly spread values are grades, whose order
 _BREAK = 1.8  # a step this many times the steps beside it is a real gap; log 1, 2, 3 reach 1.71
 COLUMNS_TOGETHER = 64  # a wider table is modelled in parts
 _SWEEPS = 30
+_LEAST_KNOWN = 1 / 3
 _TINY = 1e-12
 
 
@@ -43,7 +44,8 @@ def smoothed(data: Floats) -> Smoothed:
         rows[:, part] = next(islice(hidden_draws(values[:, part], random), sweeps, None))
     for index, column in enumerate(columns):
         checkpoint()
-        if not column.graded:
+        # Drawn from few known cells, the missing ones would turn chance gaps between those into valleys.
+        if not column.graded and column.counts.sum() >= _LEAST_KNOWN * len(rows):
             rows[:, index] = _reined_in(column.restored(rows[:, index]))
     return Smoothed(standardized(rows), values[:, [column.graded for column in columns]])
 

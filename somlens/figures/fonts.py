@@ -1,5 +1,6 @@
 """Which fonts a text needs, and how wide it is in them."""
 
+import logging
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -23,6 +24,9 @@ _FALLBACKS = (
     "Malgun Gothic",
     "Arial Unicode MS",
 )
+
+# Many fallback fonts have no bold, and their regular letters are what is wanted then.
+logging.getLogger("matplotlib.font_manager").addFilter(lambda record: "font weight" not in str(record.msg))
 
 
 @cache

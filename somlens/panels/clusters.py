@@ -93,7 +93,7 @@ def index_by_count(analysis: Analysis, settings: ClusterSettings, index: str, pa
     counts, values = clusters.candidates.ks, getattr(clusters.candidates, index)
     better = "higher" if index == "silhouette" else "lower"
     suggested, silhouettes = clusters.candidates.suggested, clusters.candidates.silhouette
-    by_gaps = len(counts) and suggested != counts[np.argmax(silhouettes)]
+    by_gaps = len(counts) and suggested > counts[np.argmax(silhouettes)]
     return curve(
         count_axis(
             counts.astype(float), f"k; gaps suggest {suggested}" if by_gaps else f"k; {suggested} suggested"
@@ -105,8 +105,8 @@ def index_by_count(analysis: Analysis, settings: ClusterSettings, index: str, pa
         marked=clusters.count,
         choose=lambda at: lambda study: study.with_settings(clusters=max(2, counts[at])),
         caption=f"{better} is better",
-        help="How compact and well apart k clusters are. The suggested k is that of the best silhouette, "
-        "or a larger one whose borders all lie in gaps. Click to choose one.",
+        help="How compact and well apart k clusters are. The suggested k is a small one with a good "
+        "silhouette, or a larger one whose borders all lie in gaps. Click to choose one.",
         numbers=lambda: pd.DataFrame({"clusters": counts, index: values}),
     )
 

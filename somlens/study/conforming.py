@@ -1,6 +1,6 @@
 """A new table's cells as a map's variables take them. The reader types each file afresh, so types differ."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -63,6 +63,29 @@ def conform(variable: Variable, trained: Column, table: Table, name: str, larges
     return Conformed(values, refused, reasons)
 
 
+def with_percentages_like(trained: Table, table: Table, found: Mapping[str, str]) -> tuple[Table, list[str]]:
+    """45% is 45 in a text file but 0.45 in a workbook. Gives `table` the scale of `trained`, and notes."""
+    notes = []
+    for name, own in found.items():
+        units = trained.columns[name].unit, table.columns[own].unit
+        if sorted(units) != ["", "%"] or not (trained.is_numeric(name) and table.is_numeric(own)):
+            continue
+        sides = [(trained, name), (table, own)]
+        (plain, plain_name), (percent, percent_name) = sides if units[1] else sides[::-1]
+        fractions, percents = (
+            plain.frame[plain_name].abs().median(),
+            percent.frame[percent_name].abs().median(),
+        )
+        # Nearer to a hundredth of the percentages than to them.
+        if plain.sheets and fractions < percents / 10:
+            cells = table.frame[own] / 100 if units[1] else table.frame[own] * 100
+            table = replace(table, frame=table.frame.assign(**{own: cells})).with_columns(own, unit=units[0])
+            notes.append(
+                f"{quoted(own)} was turned into {'fractions' if units[1] else 'percentages'}, like the map's."
+            )
+    return table, notes
+
+
 def _meanings(cells: "pd.Series[Any]", meaning: Callable[[Any], float]) -> Floats:
     """Each distinct cell is looked at once."""
     codes, distinct = cells.factorize()
@@ -75,7 +98,8 @@ def _meanings(cells: "pd.Series[Any]", meaning: Callable[[Any], float]) -> Float
 
 def _category_finder(categories: tuple[str, ...], answers: bool) -> Callable[[str | float], float]:
     """A file with only the categories 1 and 2, or only yes and no, was read as numbers."""
-    exact = {category: place for place, category in enumerate(categories)}
+    # Our CSV files put an apostrophe before a category that looks like a formula.
+    exact = {mark + category: place for mark in ("'", "") for place, category in enumerate(categories)}
     alike: dict[str | float | None, list[int]] = {}
     for place, category in enumerate(categories):
         number = any_number(category)

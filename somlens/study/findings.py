@@ -149,13 +149,10 @@ def _on_groups(study: Study) -> list[str]:
         verdict = f"but the rows have a gap at only {solid} of the {borders} borders between them"
     else:
         verdict = "but no gap was confirmed at a border between them"
-    sentences = [
+    return [
         gap_verdict(groups.gaps),
         f"The map is divided into {counted(groups.count, 'cluster')}, {verdict}.",
     ]
-    if categorical := [variable.name for variable in study.som.prepared.variables if variable.categories]:
-        sentences.append(f"The categories of {listed(categorical)} can make gaps by themselves.")
-    return sentences
 
 
 def _on_clusters(study: Study) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from somlens.base.progress import checkpoint, each, stage
 from somlens.base.words import counted, joined, listed, quoted
 from somlens.maps.anchored import cloud_like
 from somlens.maps.som import Som
-from somlens.study.conforming import Conformed, conform
+from somlens.study.conforming import Conformed, conform, with_percentages_like
 from somlens.study.fit import USUAL_SHARE, poor_fits
 from somlens.study.results import beside
 from somlens.study.study import Study
@@ -39,13 +40,32 @@ def read_for_placing(study: Study, path: str | os.PathLike[str], **overrides: An
     """As `read_table`, with the missing markers and the detection limit of the map's own table."""
     trained = study.som.table
     kept = {"missing": trained.reading.missing, "detection_limit": trained.reading.detection_limit}
-    table = read_table(path, **(kept | overrides))
+    table = _read_like(trained, path, kept | overrides)
     if table.detected.header == 0 and trained.detected.header and overrides.get("header") is None:
         # A few rows may be too few to tell a header from data, but here the names are known.
         headed = read_table(path, **(kept | overrides | {"header": 1})) if len(table.frame) > 1 else table
         if match_names(trained.named("variable"), headed.columns):
             return headed
     return table
+
+
+def _read_like(trained: Table, path: str | os.PathLike[str], settings: dict[str, Any]) -> Table:
+    """Where a few rows leave the decimal mark open, and are written like the map's table, they take its."""
+    own: Table | SomlensError
+    try:
+        own = read_table(path, **settings)
+    except SomlensError as error:
+        own = error
+    if (isinstance(own, SomlensError) or own.doubts) and not settings.get("decimal"):
+        with suppress(SomlensError):
+            alike = read_table(path, **(settings | {"decimal": trained.detected.decimal}))
+            if alike.detected.separator == trained.detected.separator and (
+                isinstance(own, SomlensError) or len(alike.doubts) < len(own.doubts)
+            ):
+                return alike
+    if isinstance(own, SomlensError):
+        raise own
+    return own
 
 
 def place(study: Study, table: Any) -> Placement:
@@ -56,6 +76,7 @@ def place(study: Study, table: Any) -> Placement:
     """
     trained, table = study.som, as_table(table)
     found = _matched_columns(trained, table)
+    table, converted = with_percentages_like(trained.table, table, found)
     largest = min(_FURTHEST * trained.cloud.scale, MAX_MAGNITUDE)
 
     def conformed(variable: Variable) -> Conformed:
@@ -91,13 +112,17 @@ def place(study: Study, table: Any) -> Placement:
             f"Poor fits: {counted(int(poor.sum()), 'row')} with an error over {limit:.3g}, allowing for "
             f"missing cells. {USUAL_SHARE:.0%} of the map's own rows are within that."
         )
-    return Placement(frame, som, (*notes, *_column_notes(trained, table, found, columns), *table.doubts))
+    return Placement(
+        frame, som, (*notes, *converted, *_column_notes(trained, table, found, columns), *table.notes)
+    )
 
 
 def _matched_columns(som: Som, table: Table) -> dict[str, str]:
     """The table's column for each of the map's variables, in the map's order."""
     names = [variable.name for variable in som.prepared.variables]
     found = match_names(names, table.columns)
+    # In our own result tables, a namesake of one of our columns has been renamed.
+    found |= {name: f"{name} (input)" for name in names if f"{name} (input)" in table.columns.keys() - names}
     if not (lacking := [name for name in names if name not in found]):
         return {name: found[name] for name in names}
     spare = sorted(table.columns.keys() - found.values())
@@ -107,8 +132,8 @@ def _matched_columns(som: Som, table: Table) -> dict[str, str]:
             "Give the column exactly that name."
         )
     raise SomlensError(
-        f"{table.source} has no column{'s' * (len(lacking) > 1)} {listed(lacking, 10)}, which the map was "
-        f"trained on. Its columns are {listed(list(table.columns), 10)}. A column may be left empty."
+        f"{quoted(table.source)} has no column{'s' * (len(lacking) > 1)} {listed(lacking, 10)}, which the "
+        f"map was trained on. Its columns are {listed(list(table.columns), 10)}. A column may be left empty."
     )
 
 

@@ -95,7 +95,10 @@ class Study:
             if changes := {name: values.pop(name) for name in kind.options() if name in values}:
                 groups[group] = replace(getattr(self, group), **changes)
         if values:
-            raise SomlensError(f"There is no setting “{next(iter(values))}”.")
+            raise SomlensError(
+                f"There is no setting “{next(iter(values))}”. How a table is read and prepared is set by "
+                "read_table, with_columns and excluding."
+            )
         study = replace(self, **groups)
         if study.style.labels not in (None, *self.table.columns):
             raise SomlensError(f"There is no column “{study.style.labels}” to take labels from.")

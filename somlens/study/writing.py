@@ -32,8 +32,8 @@ def table_format(path: str | Path) -> str:
 
 
 def save_table(frame: pd.DataFrame, path: str | Path) -> None:
-    """As .csv or .xlsx, without the index."""
-    _check_frames({"table": frame})
+    """As .csv or .xlsx, and with the index only if that has a name."""
+    (frame,) = _flat({"table": frame}).values()
     if table_format(path) == "xlsx":
         save_tables({"table": frame}, path)
         return
@@ -43,7 +43,7 @@ def save_table(frame: pd.DataFrame, path: str | Path) -> None:
 
 def save_tables(frames: Mapping[str, pd.DataFrame], path: str | Path) -> None:
     """An .xlsx file with a sheet for each table, or else a folder with a CSV file for each."""
-    _check_frames(frames)
+    frames = _flat(frames)
     named, suffix = (
         dict(zip(_safe_names(list(frames)), frames.values(), strict=True)),
         Path(path).suffix.lower(),
@@ -68,9 +68,14 @@ def make_folder(path: str | Path) -> None:
         raise SomlensError(f"Cannot make the folder {path}: {error.strerror or error}.") from None
 
 
-def _check_frames(frames: object) -> None:
+def _flat(frames: object) -> dict[str, pd.DataFrame]:
+    """A named index, such as `groupby` leaves, becomes columns."""
     if not isinstance(frames, Mapping) or not all(isinstance(each, pd.DataFrame) for each in frames.values()):
         raise SomlensError("save_table takes one DataFrame, and save_tables a dict of them.")
+    return {
+        name: frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
+        for name, frame in frames.items()
+    }
 
 
 def _safe_names(names: list[str]) -> list[str]:

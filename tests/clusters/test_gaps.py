@@ -82,3 +82,10 @@ def test_importing_the_results_loads_no_heavy_library():
 @pytest.mark.parametrize("seed", range(4))
 def test_pulling_in_a_heavy_tail_makes_no_second_peak(seed):
     assert not gaps_in(np.random.default_rng(seed).standard_cauchy((4_000, 3))).supported
+
+
+def test_a_cloud_with_nine_cells_in_ten_missing_is_one_cloud():
+    for seed in range(5):
+        random = np.random.default_rng(seed)
+        data = np.where(random.random((100, 6)) < 0.9, np.nan, random.normal(size=(100, 6)))
+        assert not gaps_in(data[~np.isnan(data).all(axis=1)]).supported

@@ -187,3 +187,43 @@ def test_the_placed_rows_can_be_a_study_of_their_own(placed, tmp_path):
     som = placed("-5,1.5,no,01,No", "10,1.5,no,01,No", "0,,,,").som
     save_study(Study(som.table).with_map(Trained.ready(som, som.settings)), tmp_path / "new.somlens")
     assert np.array_equal(load_study(tmp_path / "new.somlens").som.data, som.data, equal_nan=True)
+
+
+def test_a_row_with_gaps_says_what_it_lacks(penguins):
+    rows = penguins.table.frame.head(3).copy()
+    rows.loc[0, "body_mass_g"] = rows.loc[1, ["bill_depth_mm", "body_mass_g"]] = np.nan
+    assert place(penguins, rows).frame["note"].fillna("").tolist() == [
+        "Placed without “body_mass_g”.",
+        "Placed without “bill_depth_mm” and 1 more.",
+        "",
+    ]
+
+
+def test_an_open_decimal_mark_is_the_one_of_the_maps_table(tmp_path):
+    lines = [f"{20 + row}.{100 + 7 * row}\t{row % 5}\n" for row in range(40)]
+    (tmp_path / "all.csv").write_text("people\tgrade\n" + "".join(lines))
+    (tmp_path / "new.csv").write_text("people\tgrade\n" + "".join(lines[30:33]))
+    study = study_of(somlens.read_table(tmp_path / "all.csv", decimal=","))
+    placed = somlens.place(study, tmp_path / "new.csv").frame
+    assert placed["people"].tolist() == [50310, 51317, 52324]
+    assert placed["unit"].tolist() == study.som.best_units[30:33].tolist()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_percentages_agree_between_text_and_workbooks(tmp_path, order):
+    frame = pd.DataFrame({"share": np.arange(60) * 37 % 97, "size": np.arange(60) % 7 + 0.5})
+    frame.assign(share=[f"{each}%" for each in frame["share"]]).to_csv(tmp_path / "a.csv", index=False)
+    frame.assign(share=frame["share"] / 100).to_excel(tmp_path / "a.xlsx", index=False)
+    trained, new = [tmp_path / "a.csv", tmp_path / "a.xlsx"][::order]
+    study = study_of(somlens.read_table(trained))
+    placed = somlens.place(study, new)
+    assert placed.frame["unit"].tolist() == study.som.best_units.tolist()
+    assert any("“share” was turned into" in note for note in placed.notes)
+
+
+def test_results_line_up_with_a_shuffled_dataframe(penguins, tmp_path):
+    rows = penguins.table.frame.iloc[[50, 2, 70]]
+    rows = rows.assign(unit=somlens.place(penguins, rows).frame["unit"])
+    assert rows["unit"].tolist() == penguins.som.row_units[[50, 2, 70]].tolist()
+    somlens.save_table(rows.groupby("species")[["unit"]].count(), tmp_path / "counts.csv")
+    assert pd.read_csv(tmp_path / "counts.csv").to_dict("records") == [{"species": "Adelie", "unit": 3}]
