@@ -17,6 +17,7 @@ from somlens.base.words import counted, listed, quoted
 from somlens.tables.cells import Piece
 from somlens.tables.notes import Notes
 from somlens.tables.numbers import (
+    LONG_NUMBER,
     OTHER_MARK,
     Number,
     any_number,
@@ -33,9 +34,13 @@ from somlens.tables.words import MISSING, SPREADSHEET_ERROR
 _PADDED = re.compile(r"^ *0\d+ *$", re.MULTILINE)
 _TOO_LONG_FOR_A_FLOAT = re.compile(r"\d{16}")
 _NOT_DIGITS = re.compile(r"[.,eE-]\d|\d[%$€]")
+_SIXTEEN_FIGURES = re.compile(r"^ *[-+]?[1-9]\d{14,}[1-9]0* *$", re.MULTILINE)
+_FRACTION = re.compile(r"\d[.,]\d|\d[eE][-+]?\d")
+_WELLS = re.compile(r"(?:\s*+\d++[A-Z]\d++)++\s*")
+_GRADE = re.compile(r"\d-")
 _SHARE_OF_LIMIT = {"half": 0.5, "limit": 1.0, "zero": 0.0, "missing": np.nan}
 _LIMIT_WORDS = {"half": "half the limit", "limit": "the limit", "zero": "zero", "missing": "missing"}
-_SENTINELS = (-99.0, -99.9, -999.0, -999.9, -999.25, -9999.0, -99999.0, 999.0, 9999.0, 99999.0)
+_SENTINELS = (-99, -99.9, -99.99, -999, -999.9, -999.25, -9999, -99999, -999999, 999, 9999, 99999)
 _SAMPLE_CELLS = 200
 
 
@@ -61,15 +66,29 @@ class _Oddities:
     units: dict[str, str] = field(default_factory=dict)  # likewise; "" is the lack of one
     grouped: tuple[str, float] | None = None
     other_mark: str = ""
+    grade: str = ""  # such as 2-
 
 
 def holds_codes(column: RawColumn, first: bool) -> bool:
-    """Whether the cells are digits that a number would spoil: 007, or more than a float can hold."""
+    """Whether the cells are digits that a number would spoil: 007, 2E7 beside 1D2, or a long identifier."""
     text = column.pieces[0].text or ""
+    if _WELLS.fullmatch(text) and re.search("[A-DF-Z]", text):
+        return True
     if _NOT_DIGITS.search(text):
         return False
     identifier = first or names_an_identifier(column.name)
     return identifier and bool(_PADDED.search(text) or _TOO_LONG_FOR_A_FLOAT.search(text))
+
+
+def long_number(column: RawColumn) -> str:
+    """A cell with more digits than a float can hold, in a column of whole numbers."""
+    if not _starts_whole(column):
+        return ""
+    return next((found[0].strip() for found in map(_SIXTEEN_FIGURES.search, column.texts) if found), "")
+
+
+def _starts_whole(column: RawColumn) -> bool:
+    return not _FRACTION.search(column.pieces[0].text or "")
 
 
 def may_hold_numbers(pieces: Sequence[Piece]) -> bool:
@@ -135,6 +154,22 @@ class Typist:
         if len(known) != 1:
             self._check_ambiguity(column, bool(known))
         extremes = np.fmin.reduce(values), np.fmax.reduce(values)
+        largest = max(-extremes[0], extremes[1])
+        huge = LONG_NUMBER <= largest < math.inf and _starts_whole(column)
+        if huge and (cell := long_number(column)):
+            # Identifiers are all long. A column with few long cells may be a measurement that is lost.
+            self._notes.about(
+                column.name,
+                f"kept as text, since a number cannot hold all the digits of {quoted(cell)}.",
+                doubt=bool(np.mean(np.abs(values) < LONG_NUMBER / 10) > 0.5),
+                kind="long numbers were kept as text",
+            )
+            return None
+        if odd.grade and largest < 10:
+            remark = (
+                f"{quoted(odd.grade)} was read as a negative number. If it is a grade, write it as a number."
+            )
+            self._notes.about(column.name, remark, doubt=True, kind="a closing minus was read as a sign")
         if math.isinf(extremes[0]) or math.isinf(extremes[1]):
             values[np.isinf(values)] = np.nan
             self._notes.about(column.name, "infinite values became missing.")
@@ -143,7 +178,7 @@ class Typist:
                 values[values == number.value] = np.nan
         self._remark(column, odd, _sentinel(values, extremes))
         unit = next(filter(None, odd.units), column.unit)
-        return Typed(column.name, values, unit, unnamed=column.unnamed)
+        return Typed(column.name, values, unit, unnamed=column.unnamed, huge=huge)
 
     def _convert(self, piece: Piece, mark: str, odd: _Oddities, first_row: int) -> Floats:
         if piece.text is None:
@@ -176,6 +211,8 @@ class Typist:
         if not number:
             odd.words[cell] += count
             return np.nan
+        if cell[-1] == "-" and _GRADE.fullmatch(cell):
+            odd.grade = odd.grade or cell
         if number.grouped and not odd.grouped:
             odd.grouped = cell, number.value
         if number.bound:
@@ -260,7 +297,7 @@ class Typist:
         elif unit:
             remark(f"read without the {quoted(unit)}, which became the unit.")
         if sentinel:
-            text = f"{sentinel:g} lies far from the other values and was kept."
+            text = f"{sentinel:g} stands apart from the other values and was kept."
             remark(f"{text} If it means missing, add it to the missing markers.", doubt=True)
 
 
@@ -269,6 +306,9 @@ def _sentinel(values: Floats, extremes: tuple[float, float]) -> float | None:
     for extreme in extremes:
         if extreme in _SENTINELS and (values == extreme).any():
             rest = values[(values != extreme) & ~np.isnan(values)]
-            if rest.size and np.abs(rest - extreme).min() > max(np.ptp(rest), abs(extreme) / 2):
+            if not rest.size:
+                continue
+            only_negative = extreme < 0 and np.isin(rest[rest < 0], _SENTINELS).all()
+            if only_negative or np.abs(rest - extreme).min() > max(np.ptp(rest), abs(extreme) / 2):
                 return float(extreme)
     return None

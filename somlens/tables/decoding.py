@@ -1,6 +1,7 @@
 """Bytes in any encoding to UTF-8, which is what the cell splitters take."""
 
 import codecs
+from typing import NamedTuple
 
 from somlens.base.errors import SomlensError
 from somlens.base.progress import checkpoint
@@ -11,14 +12,24 @@ _ENCODINGS = (
     *("cp1252", "cp932", "gb18030", "cp949", "cp1251"),
 )
 _CHUNK = 1 << 20
+_SEPARATORS_AS_SPACES = bytes.maketrans(b',;"', b"   ")
+# Scores on a few words are all low. A right guess shows by its lead over the next.
+_LEAST_CONFIDENCE = 0.01
+_LEAST_LEAD = 2
+_LEAST_FOR_CYRILLIC = 0.1  # any Western text is also valid cp1251
 
 
-def to_utf8(raw: bytes, encoding: str | None, errors: str = "strict") -> tuple[bytes | bytearray, str]:
-    """The text as UTF-8, and the encoding that it was in."""
+class Decoded(NamedTuple):
+    data: bytes | bytearray  # UTF-8
+    encoding: str  # that it was in
+    unsure: bool = False
+
+
+def to_utf8(raw: bytes, encoding: str | None, errors: str = "strict") -> Decoded:
     start = _first_chunk_beyond_ascii(raw)
     if start is None and not encoding:
-        return raw, "utf-8"
-    encoding = encoding or _detect(raw, start or 0)
+        return Decoded(raw, "utf-8")
+    encoding, unsure = (encoding, False) if encoding else _detect(raw, start or 0)
     try:
         "".encode(encoding)  # fails for codecs such as zip, which are not about text
         decoder = codecs.getincrementaldecoder(encoding)(errors)
@@ -38,7 +49,7 @@ def to_utf8(raw: bytes, encoding: str | None, errors: str = "strict") -> tuple[b
                 "such as cp1252 or utf-16."
             ) from None
         line += text.count("\n")
-    return raw if only_check else converted, encoding
+    return Decoded(raw if only_check else converted, encoding, unsure)
 
 
 def _first_chunk_beyond_ascii(raw: bytes) -> int | None:
@@ -51,12 +62,25 @@ def _first_chunk_beyond_ascii(raw: bytes) -> int | None:
     return None
 
 
-def _detect(raw: bytes, start: int) -> str:
+def _telling_words(raw: bytes, start: int) -> bytes:
+    """Each word beyond ASCII once. Among numbers and repeats, the scores of all encodings come out alike."""
+    start = raw.rfind(b"\n", 0, start) + 1
+    sample = raw[start : start + 3 * _CHUNK]
+    if b"\0" in sample:
+        return sample  # UTF-16 and UTF-32 cannot be cut at single bytes
+    lines = sample.splitlines()
+    lines = lines if start + len(sample) == len(raw) else lines[:-1]
+    words = b" ".join(line for line in lines if not line.isascii()).translate(_SEPARATORS_AS_SPACES).split()
+    return b" ".join(word for word in dict.fromkeys(words) if not word.isascii()) + b" " if words else sample
+
+
+def _detect(raw: bytes, start: int) -> tuple[str, bool]:
+    """The encoding, and whether it is a weak guess at a script other than Latin."""
     import chardet
 
-    start = raw.rfind(b"\n", 0, start) + 1
-    found = chardet.detect(
-        raw[start : start + 3 * _CHUNK],
+    found, *others = chardet.detect_all(
+        _telling_words(raw, start),
+        ignore_threshold=True,
         max_bytes=2 * _CHUNK,
         include_encodings=_ENCODINGS,
         compat_names=False,
@@ -66,4 +90,7 @@ def _detect(raw: bytes, start: int) -> str:
             "This is neither text nor a workbook. Save the table as CSV, xlsx or ods; "
             "or, if it is text, set its encoding."
         )
-    return found["encoding"]
+    usual = found["encoding"].startswith(("utf", "cp1252"))
+    least = _LEAST_FOR_CYRILLIC if found["encoding"] == "cp1251" else _LEAST_CONFIDENCE
+    needed = max([least, *(_LEAST_LEAD * other["confidence"] for other in others)])
+    return found["encoding"], not usual and found["confidence"] < needed

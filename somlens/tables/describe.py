@@ -28,6 +28,10 @@ def describe(table: Table) -> str:
     return "\n".join(lines)
 
 
+def between_cells(separator: str) -> str:
+    return f"{_SEPARATORS.get(separator, f'“{separator}”')} between cells"
+
+
 def _how_it_was_read(table: Table) -> list[str]:
     found, parts = table.detected, []
     if found.sheet is not None:
@@ -35,7 +39,7 @@ def _how_it_was_read(table: Table) -> list[str]:
     if found.encoding:
         parts.append(f"encoding {found.encoding}")
     if found.separator:
-        parts.append(f"{_SEPARATORS.get(found.separator, f'“{found.separator}”')} between cells")
+        parts.append(between_cells(found.separator))
     if found.decimal:
         parts.append(f"decimal {'point' if found.decimal == '.' else 'comma'}")
     if found.header is not None:

@@ -113,6 +113,11 @@ def _is_one_column_of_numbers(lines: list[str]) -> bool:
     return bool(starts_at_once) and all(any_number(line) or "," not in line for line in rest)
 
 
+def may_be_split_numbers(rows: list[Row]) -> bool:
+    """Whether rows split at commas are all such as 7,86, with no heading to say if that is one number."""
+    return all(re.fullmatch(r"-?\d+\n\d+", "\n".join(row.texts)) for row in rows if not row.is_blank)
+
+
 def _fit(dialect: Dialect, lines: list[str]) -> float:
     """High where rows come out equally long and numbers come out whole."""
     blanks = dialect.separator in ("space", "aligned")

@@ -1,6 +1,6 @@
 """Tables from DataFrames and arrays."""
 
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from somlens.tables.cells import Cell, Piece
 from somlens.tables.columns import RawColumn, Typist
 from somlens.tables.limits import check_shape
 from somlens.tables.notes import Notes
+from somlens.tables.numbers import LONG_NUMBER
 from somlens.tables.read_settings import ReadSettings
 from somlens.tables.roles import Typed, assemble, unique_names
 from somlens.tables.table import Column, Table, cell_text
@@ -94,7 +95,9 @@ def _pieces(column: "pd.Series[Any]") -> list[Piece]:
     if column.dtype.kind == "m":
         column = column.dt.total_seconds()
     if column.dtype.kind in "biuf":
-        return [Piece(column.to_numpy(dtype=np.float64, na_value=np.nan, copy=True))]
+        numbers = column.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
+        if column.dtype.kind == "f" or not (np.abs(numbers) >= LONG_NUMBER).any():
+            return [Piece(numbers)]
     if column.dtype.kind == "M":
         column = column.astype("str")
     cells = column.astype(object).where(column.notna(), "").tolist()
@@ -103,4 +106,6 @@ def _pieces(column: "pd.Series[Any]") -> list[Piece]:
 
 
 def _cell(value: Any) -> Cell:
+    if isinstance(value, Integral) and abs(int(value)) >= LONG_NUMBER:
+        return str(value)
     return float(value) if isinstance(value, Real) and not isinstance(value, bool) else str(value)

@@ -9,7 +9,7 @@ from somlens.base.words import on_lines, quoted
 from somlens.tables.cells import Grid, Row
 from somlens.tables.header_guess import groups_columns, guess_header
 from somlens.tables.notes import Notes
-from somlens.tables.opening import COLUMNS_JUDGED, VALUE, WORD, Opening
+from somlens.tables.opening import COLUMNS_JUDGED, EMPTY, VALUE, WORD, Opening
 from somlens.tables.words import MISSING, tidy
 
 _LEADING_ROWS = 120
@@ -52,6 +52,8 @@ def find_header(grid: Grid, wanted: int | None, notes: Notes) -> Header:
         where = on_lines([row.line for row in skipped])
         notes.add(f"Skipped {where}, above the table: {quoted(str(skipped[0]))}.")
     names = _joined(levels)
+    if len(levels) > 1 and (index_names := _index_names(opening, start, names)):
+        names, start = index_names + names[len(index_names) :], start + 1
     units += [""] * (len(names) - len(units))
     header = opening.rows[named[-1]] if named else Row(0, [])
     body_line = opening.rows[start].line if start < len(opening.rows) else opening.rows[-1].line + 1
@@ -80,6 +82,14 @@ def _with_lower_rows(
     if len(levels) > 1:
         notes.add(f"The header has {len(levels)} rows, which were joined.")
     return levels, units, start
+
+
+def _index_names(opening: Opening, index: int, names: list[str]) -> list[str]:
+    """Under a header of several rows, pandas gives the names of its index a line of their own."""
+    if index + 1 >= len(opening.rows) or opening.kinds[index].rstrip(EMPTY).strip(WORD):
+        return []
+    cells = opening.rows[index].texts[: opening.filled[index]]
+    return cells if len(cells) < len(names) and not any(names[: len(cells)]) else []
 
 
 def _unit(cell: str) -> str:

@@ -6,9 +6,12 @@ from itertools import pairwise
 from somlens.base.words import quoted
 from somlens.tables.cells import Row
 from somlens.tables.notes import Notes
-from somlens.tables.numbers import any_number
+from somlens.tables.numbers import any_number, decimals_of
 from somlens.tables.opening import EMPTY, VALUE, WORD, Opening
 from somlens.tables.words import DATE
+
+_ROWS_COMPARED = 40
+_FEWEST_ROWS_COMPARED = 5
 
 
 def guess_header(opening: Opening, notes: Notes) -> tuple[list[int], int]:
@@ -31,13 +34,57 @@ def guess_header(opening: Opening, notes: Notes) -> tuple[list[int], int]:
     row = opening.rows[first]
     if first and first - 1 not in opening.plain and _fits_as_comment(opening, first - 1):
         return [first - 1], first
+    values, unlike = _values_unlike_the_data(opening, first)
+    rising = all(earlier < later for earlier, later in pairwise(values))
     corner, labels = opening.has_corner(first), _labels_in_order(opening, first)
+    if unlike == len(values) > 2 and rising and not labels:
+        notes.add(f"Line {row.line} was taken as the header, since its numbers are unlike those below it.")
+        return [first], first + 1
     if corner or labels or _word_is_out_of_place(opening, first):
         if not (corner and labels) and labels != "years":
             _doubt_header(row, notes)
         return [first], first + 1
-    notes.add(f"Line {row.line} looks like data, so the table was read with no header.")
+    distinct = len(set(values)) == len(values) > 1
+    if distinct and (unlike > 0.7 * len(values) or (rising and _rises_alone(opening, first))):
+        notes.add(
+            f"Line {row.line} was read as data, although it is unlike the rows below: {quoted(str(row))}. "
+            f"If it is the header, set the header row to {row.line}.",
+            doubt=True,
+        )
+    else:
+        notes.add(f"Line {row.line} looks like data, so the table was read with no header.")
     return [], first
+
+
+def _numbers(opening: Opening, index: int) -> dict[int, tuple[float, int]]:
+    """A row's numbers by their place, each with its count of decimals."""
+    texts = opening.rows[index].texts
+    found = {place: any_number(texts[place]) for place in opening.measured if place < len(texts)}
+    return {place: (number.value, decimals_of(texts[place])) for place, number in found.items() if number}
+
+
+def _rows_below(opening: Opening, index: int) -> list[int]:
+    return [other for other in opening.full if other > index][:_ROWS_COMPARED]
+
+
+def _values_unlike_the_data(opening: Opening, index: int) -> tuple[list[float], int]:
+    """A row's numbers, and how many of them are rounder than their column or far outside its range."""
+    own, unlike = _numbers(opening, index), 0
+    below = [_numbers(opening, other) for other in _rows_below(opening, index)]
+    for place, (value, decimals) in own.items():
+        if len(column := [row[place] for row in below if place in row]) >= _FEWEST_ROWS_COMPARED:
+            low, high = min(column)[0], max(column)[0]
+            rounder = sum(others <= decimals for _, others in column) <= 0.05 * len(column)
+            unlike += rounder or max(low - value, value - high) > 3 * (high - low) > 0
+    return [value for value, _ in own.values()], unlike
+
+
+def _rises_alone(opening: Opening, index: int) -> bool:
+    """Whether a row rises over more columns than chance would allow, and no row below it does."""
+    below = (
+        [value for value, _ in _numbers(opening, other).values()] for other in _rows_below(opening, index)
+    )
+    return len(_numbers(opening, index)) > 4 and all(values != sorted(values) for values in below)
 
 
 def _doubt_header(row: Row, notes: Notes) -> None:
@@ -116,7 +163,9 @@ def _labels_in_order(opening: Opening, index: int) -> str:
 
 def _word_is_out_of_place(opening: Opening, index: int) -> bool:
     """Whether the row has a word such as "name" or "country" over a column of words."""
-    usual = r"(name|id|sample|country|label|class|group|species|region|site|subject)s?"
+    usual = (
+        r"(name|id|sample|country|label|class|group|species|region|site|subject|gene|protein|time|dose|day)s?"
+    )
     below = {cell for other in opening.sample if other != index for cell in opening.rows[other].texts[:3]}
     return any(
         re.fullmatch(usual, cell, re.I) and cell not in below for cell in opening.rows[index].texts[:3]

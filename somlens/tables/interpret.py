@@ -9,15 +9,17 @@ from somlens.base.progress import checkpoint, stage
 from somlens.base.words import counted
 from somlens.tables.body import Batch, Body, note_irregular_rows, without_footnotes
 from somlens.tables.cells import Expected, Grid, Piece
-from somlens.tables.columns import RawColumn, Typist, holds_codes, may_hold_numbers
+from somlens.tables.columns import RawColumn, Typist, holds_codes, long_number, may_hold_numbers
 from somlens.tables.header import Header, find_header
 from somlens.tables.limits import check_shape
 from somlens.tables.notes import Notes
 from somlens.tables.numbers import proven_marks
 from somlens.tables.read_settings import ReadSettings
 from somlens.tables.roles import Typed, assemble, unique_names
+from somlens.tables.side_cells import side_columns
+from somlens.tables.summary_rows import data_among, summary_candidates
 from somlens.tables.table import Table
-from somlens.tables.totals import are_summaries, note_hidden_totals, summary_candidates
+from somlens.tables.totals import note_hidden_totals
 
 
 def interpret(grid: Grid, settings: ReadSettings, notes: Notes) -> Table:
@@ -39,18 +41,19 @@ def interpret(grid: Grid, settings: ReadSettings, notes: Notes) -> Table:
         said = Notes()
         with stage(start=0.85):
             columns, lines, decimal = _typed(batches, header, body.width, grid.separator, settings, said)
-        if texts := {place for place in expected.numeric & columns.keys() if not columns[place].is_numeric}:
+        converted = expected.numeric & columns.keys() if grid.middle else ()
+        if texts := {place for place in converted if not columns[place].is_numeric or columns[place].huge}:
             # These only began with numbers, and the rest must be kept as it was written.
             expected = replace(expected, numeric=expected.numeric - texts)
-        elif summaries and not are_summaries(summaries, columns, decimal, notes):
-            tail, summaries = tail + summaries, []
+        elif summaries and (kept := data_among(summaries, columns, lines[-2:].tolist(), decimal, notes)):
+            tail, summaries = tail + kept, []
         else:
             break
     note_irregular_rows(batches, notes)
     del batches, middle
     typed = list(columns.values())
     note_hidden_totals(typed, lines, notes)
-    frame, roles = assemble(typed, said)
+    frame, roles = assemble(typed, said, ignored=side_columns(columns, said))
     return Table(
         frame,
         roles,
@@ -67,7 +70,8 @@ def _expectation(first: Batch, header: Header, width: int, settings: ReadSetting
     for place, piece in enumerate(first.pieces):
         checkpoint()
         column = RawColumn(header.names[place] if place < len(header.names) else "", [piece])
-        if _is_filled(piece) and may_hold_numbers([piece]) and not holds_codes(column, place == 0):
+        codes = holds_codes(column, place == 0) or long_number(column)
+        if _is_filled(piece) and may_hold_numbers([piece]) and not codes:
             proofs[place] = proven_marks(column.texts)
     marks = set().union(*proofs.values())
     decimal = settings.decimal or (marks.pop() if len(marks) == 1 else None)

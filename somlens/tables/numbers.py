@@ -15,7 +15,8 @@ _CURRENCY = r"(?:US|R|A|C)?[$€£¥₹₩₽]|EUR|USD|GBP|CHF|JPY"
 _UNIT = rf"{_CURRENCY}|[%‰]|°[CF]?|[kcmμn]?[gm]|[mμ]?[lL]|ms|min|lbs?|ft|pp[mb]|kr|zł"
 _WRITTEN = re.compile(
     rf"(?P<bound>[<>])?=? ?(?P<open>\()?(?P<sign>[-+])? ?(?:(?P<before>{_CURRENCY}) ?(?P<late_sign>-)?)?"
-    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]{0,400}[0-9])?[.]?)(?:[eED](?P<power>[-+]?[0-9]{1,3}))?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]{0,400}[0-9])?[.]?)"
+    r"(?:(?P<letter>[eED])(?P<power>[-+]?[0-9]{1,3}))?"
     rf"(?P<end_sign>-)?(?: ?(?P<after>{_UNIT})| (?P<spaced>[shKtVW]))?(?(open)\))"
 )
 OTHER_MARK = {".": ",", ",": "."}
@@ -33,6 +34,8 @@ _MARKED = {
     for mark in OTHER_MARK
 }
 _CELLS_TO_TRY = 30
+# From here on, a float cannot be relied on to give back every digit of a whole number.
+LONG_NUMBER = 1e15
 
 
 class Number(NamedTuple):
@@ -53,6 +56,8 @@ def parse_number(cell: str, mark: str) -> Number | None:
     digits = written and _DIGITS[mark].fullmatch(written["digits"])
     if not written or not digits:
         return None
+    if written["letter"] == "D" and digits[2] is None and written["power"].isdigit():
+        return None  # Fortran writes a point or a sign; 1D2 is a code
     whole = digits[1]
     if grouped := bool(whole) and not whole.isdigit():
         whole = whole.replace(OTHER_MARK[mark], "").replace(" ", "").replace("'", "")
@@ -67,6 +72,12 @@ def parse_number(cell: str, mark: str) -> Number | None:
 def any_number(cell: str) -> Number | None:
     """The number in a cell under either decimal mark, for when only its being one matters."""
     return parse_number(cell, ".") or parse_number(cell, ",")
+
+
+def decimals_of(cell: str) -> int:
+    """How many digits a number has after its last mark."""
+    found = re.search(r"[.,](\d+)[^.,]*$", cell)
+    return len(found[1]) if found else 0
 
 
 def plain_numbers(text: str, mark: str) -> Floats | None:

@@ -10,7 +10,8 @@ from somlens.base.arrays import Bools, Floats, Ints, read_only
 from somlens.base.errors import SomlensError
 from somlens.base.lazy import lazy
 from somlens.base.progress import report
-from somlens.base.words import joined, listed
+from somlens.base.words import joined, listed, quoted
+from somlens.tables.describe import between_cells
 from somlens.tables.scaling import Variable, fit_variable
 from somlens.tables.table import Table
 
@@ -49,7 +50,9 @@ def prepare(table: Table, scaling: str) -> Prepared:
     if not names:
         numeric = any(map(table.is_numeric, table.columns))
         problem = "no column with the role “variable”" if numeric else "no numeric column"
-        raise SomlensError(f"{table.source} has {problem}, so there is nothing to train on.")
+        raise SomlensError(
+            f"{table.source} has {problem}, so there is nothing to train on.{_one_column_advice(table)}"
+        )
     kept = _not_excluded(table)
     if kept.sum() < 2:
         left = "no rows" if kept.sum() == 0 else "only one row"
@@ -78,6 +81,16 @@ def prepare(table: Table, scaling: str) -> Prepared:
         if left_out
     ]
     return _scaled(table, variables, columns, notes)
+
+
+def _one_column_advice(table: Table) -> str:
+    name, *others = table.columns
+    if others or not table.detected.separator or table.is_numeric(name):
+        return ""
+    return (
+        f" Read with {between_cells(table.detected.separator)}, it has only one column, {quoted(name)}. "
+        "Set the separator; or, if each whole line is in quotes, remove them."
+    )
 
 
 def apply_scaling(table: Table, variables: Sequence[Variable], notes: Sequence[str] = ()) -> Prepared:

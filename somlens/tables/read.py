@@ -10,12 +10,14 @@ from typing import Any
 from somlens.base.errors import SomlensError
 from somlens.base.progress import stage
 from somlens.base.words import listed, quoted
-from somlens.tables.cells import row_grid
+from somlens.tables.cells import Row, row_grid
 from somlens.tables.decoding import to_utf8
-from somlens.tables.dialect import split_lines
+from somlens.tables.dialect import may_be_split_numbers, split_lines
 from somlens.tables.frames import as_table
+from somlens.tables.header import find_header
 from somlens.tables.interpret import interpret
 from somlens.tables.limits import MAX_FILE_BYTES, check_file_size
+from somlens.tables.merged_cells import filled_down
 from somlens.tables.notes import Notes
 from somlens.tables.read_settings import ReadSettings
 from somlens.tables.som_pak import som_pak_grid
@@ -70,7 +72,7 @@ def _read_sheet(raw: bytes, settings: ReadSettings) -> Table:
     book, notes = Workbook(raw), Notes()
     with stage(end=0.6):
         sheet, others = book.choose(settings.sheet)
-        grid = row_grid(book.rows(sheet))
+        grid = row_grid(_sheet_rows(book, sheet, settings, notes))
     if settings.sheet is None and len(book.sheets) > 1:
         rest = listed([name for name in book.sheets if name != sheet])
         notes.add(f"Read the sheet {quoted(sheet)}. Set the sheet to read {rest}.", doubt=bool(others))
@@ -79,21 +81,41 @@ def _read_sheet(raw: bytes, settings: ReadSettings) -> Table:
     return replace(table, sheets=book.sheets, detected=replace(table.detected, sheet=sheet, encoding=None))
 
 
+def _sheet_rows(book: Workbook, sheet: str, settings: ReadSettings, notes: Notes) -> list[Row]:
+    rows = book.rows(sheet)
+    if book.lacks_results() and any("" in row.cells for row in rows):
+        notes.add(
+            "The workbook has formulas that were saved without their results, and those read as empty. "
+            "Open it in a spreadsheet program and save it again.",
+            doubt=True,
+        )
+    if merges := book.merges.get(sheet):
+        return filled_down(
+            rows, merges, find_header(row_grid(rows), settings.header, Notes()).body_line, notes
+        )
+    return rows
+
+
 def _read_text(raw: bytes, source: str, settings: ReadSettings) -> Table:
     if not raw:
         raise SomlensError(f"{quoted(source)} is empty.")
-    data, encoding = to_utf8(raw, settings.encoding)
+    data, encoding, unsure = to_utf8(raw, settings.encoding)
     if _OTHER_FORMAT.match(data, 0, 1000):
         raise SomlensError(
             f"{quoted(source)} is a document, not a table. Save its table as CSV, xlsx or ods."
         )
     notes = Notes()
     if not settings.encoding and not encoding.startswith("utf"):
-        notes.add(f"The text was read as {encoding}. If letters look wrong, set the encoding.")
+        notes.add(f"The text was read as {encoding}. If letters look wrong, set the encoding.", doubt=unsure)
     if not settings.header and settings.separator in (None, "space") and (grid := som_pak_grid(data, source)):
         notes.add("Read as a SOM_PAK data file.")
     else:
         grid = text_grid(data, settings)
+    if grid.separator == "," and not settings.separator and may_be_split_numbers(grid.head):
+        notes.add(
+            "Each line was split in two at its comma. If that is a decimal comma, set the separator to “;”.",
+            doubt=True,
+        )
     table = interpret(grid, settings, notes)
     return replace(table, detected=replace(table.detected, encoding=encoding, sheet=None))
 
@@ -117,7 +139,7 @@ def preview_lines(raw: bytes, source: str, settings: ReadSettings) -> list[str]:
             ]
             lines = lines[: max(rows, default=0)]
         else:
-            data, _ = to_utf8(raw[:400_000], settings.encoding, errors="replace")
+            data = to_utf8(raw[:400_000], settings.encoding, errors="replace").data
             lines = split_lines(data.decode("utf-8-sig"))[:_PREVIEW_LINES] if raw else []
     except SomlensError:
         return []

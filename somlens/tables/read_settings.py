@@ -1,6 +1,9 @@
 """What the user can override when a file is read."""
 
 from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
 
 from somlens.base.options import Settings, option
 
@@ -25,3 +28,14 @@ class ReadSettings(Settings):
         "What a cell such as <0.01 becomes.",
         choices=("half", "limit", "zero", "missing"),
     )
+
+    def __post_init__(self) -> None:
+        several = np.iterable(self.missing) and not isinstance(self.missing, str)
+        object.__setattr__(self, "missing", tuple(map(_as_text, self.missing if several else [self.missing])))
+        object.__setattr__(self, "sheet", _as_text(self.sheet))
+        super().__post_init__()
+
+
+def _as_text(value: object) -> object:
+    """In Python it is natural to write sheet=2 and missing=[-999]."""
+    return f"{float(value):.15g}" if isinstance(value, Real) and not isinstance(value, bool) else value

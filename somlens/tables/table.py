@@ -1,7 +1,7 @@
 """A table as it was read, with what the user has decided about its columns and rows."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, NoReturn
 
 import numpy as np
@@ -66,6 +66,8 @@ class Table:
 
     def with_columns(self, names: str | Iterable[str], **changes: Any) -> "Table":
         """A table in which these columns have another `role`, `transform`, `scaling` or `weight`."""
+        if unknown := changes.keys() - {each.name for each in fields(Column)}:
+            Column.of(**dict.fromkeys(unknown))  # refuses them, and lists the settings
         columns = dict(self.columns)
         for name in [names] if isinstance(names, str) else names:
             if name not in columns:
@@ -77,9 +79,12 @@ class Table:
                 raise SomlensError(f"“{name}” holds text, so it cannot take a transform.")
         return replace(self, columns=columns)
 
-    def excluding(self, rows: Iterable[int]) -> "Table":
-        """A table in which these rows too, counted from 0, are left out of training."""
-        added = frozenset(map(int, rows))
+    def excluding(self, rows: Iterable[int] | Iterable[bool]) -> "Table":
+        """A table in which these rows too are left out of training.
+
+        Give their numbers, counted from 0, or one True or False for each row of the table, in its order.
+        """
+        added = _row_numbers(rows, len(self.frame))
         if added and not 0 <= min(added) <= max(added) < len(self.frame):
             raise SomlensError(f"A row to exclude is not among the table's {len(self.frame):,} rows.")
         return replace(self, excluded=self.excluded | added)
@@ -90,6 +95,20 @@ class Table:
         names = self.named("name")
         cells = self.frame[names[0]].iloc[chosen].tolist() if names else [None] * len(chosen)
         return [cell_text(cell) or f"Row {row + 1}" for row, cell in zip(chosen, cells, strict=True)]
+
+
+def _row_numbers(rows: Iterable[int] | Iterable[bool], length: int) -> frozenset[int]:
+    given = list(rows) if np.iterable(rows) and not isinstance(rows, pd.DataFrame) else None
+    kind = None if given is None else pd.api.types.infer_dtype(given, skipna=False)
+    if given is None or kind not in ("boolean", "integer", "empty"):
+        raise SomlensError(
+            "The rows to exclude must be a list of whole numbers, or one True or False for each row."
+        )
+    if kind != "boolean":
+        return frozenset(map(int, given))
+    if len(given) != length:
+        raise SomlensError(f"The mask has {len(given):,} values, but the table has {length:,} rows.")
+    return frozenset(np.flatnonzero(given).tolist())
 
 
 def cell_text(cell: Any) -> str:

@@ -17,6 +17,7 @@ from somlens.tables.words import MISSING, MISSING_AMONG_WORDS, YES_NO, tidy
 
 _INVISIBLE = re.compile("[\0\u200b\ufeff\xad]")
 _CODE = re.compile("[A-Z]{2}")
+_PLUS = re.compile(r"\++|\+/?[-−]|±|\(\+\)")
 
 
 def text_column(name: str, pieces: Sequence[Piece], markers: Collection[str], notes: Notes) -> Typed:
@@ -28,6 +29,8 @@ def text_column(name: str, pieces: Sequence[Piece], markers: Collection[str], no
         if answers := _yes_and_no(name, counts, notes):
             respelled = {word: answers.get(word, np.nan) for word in counts}
             return Typed(name, _mapped(pieces, respelled, missing, markers, np.float64), yes_no=True)
+        if any(map(_PLUS.fullmatch, counts)):
+            missing -= {"-", "--", "–", "—"}  # the opposite of +
         words = [word for word in counts if word not in missing]
         if len(words) > 1 and all(map(_CODE.fullmatch, words)):
             missing -= {"NA"}  # Namibia, or North America

@@ -12,6 +12,7 @@ from somlens.base.progress import checkpoint, report
 from somlens.base.words import listed, quoted
 from somlens.tables.cells import Cell, Row
 from somlens.tables.limits import check_shape
+from somlens.tables.merged_cells import Merge
 
 T = TypeVar("T")
 
@@ -67,6 +68,9 @@ class Workbook:
                 check_workbook_size(raw)
             self._book = _cancellable(lambda: CalamineWorkbook.from_filelike(io.BytesIO(raw)))
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self._raw = raw
+        # Of each sheet that was read in full, the cells that are merged down one column.
+        self.merges: dict[str, list[Merge]] = {}
         self.sheets = tuple(sheet.name for sheet in sheets)
         self._visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
 
@@ -99,7 +103,7 @@ class Workbook:
     def rows(self, name: str, most: int | None = None) -> list[Row]:
         """Lines are the row numbers that the spreadsheet shows."""
         with _reading():
-            sheet = _cancellable(lambda: self._book.get_sheet_by_name(name, load_merged_cells=False))
+            sheet = self._sheet(name, with_merges=most is None)
             if sheet.start is None or sheet.end is None:
                 return []
             check_shape(sheet.height, sheet.width)
@@ -116,6 +120,27 @@ class Workbook:
                 if not line % 64:
                     report(line / (sheet.end[0] + 1))
         return rows
+
+    def _sheet(self, name: str, with_merges: bool) -> Any:
+        from python_calamine import MergedCellsNotSupported
+
+        try:
+            sheet = _cancellable(lambda: self._book.get_sheet_by_name(name, load_merged_cells=with_merges))
+        except MergedCellsNotSupported:  # ods
+            return self._sheet(name, with_merges=False)
+        if with_merges and sheet.start:
+            self.merges[name] = [
+                Merge(left - sheet.start[1], top + 1, bottom + 1)
+                for (top, left), (bottom, right) in sheet.merged_cell_ranges
+                if left == right
+            ]
+        return sheet
+
+    def lacks_results(self) -> bool:
+        from somlens.tables.formulas import has_formulas_without_results
+
+        with _reading():
+            return has_formulas_without_results(self._raw)
 
 
 def _cell(value: Any) -> Cell:

@@ -111,3 +111,62 @@ def test_roles(heading, written, role):
 def test_long_identifiers_keep_their_digits():
     table = read("id,x\n12345678901234567891,1.5\n12345678901234567892,2.5\n")
     assert table.row_names([1]) == ["12345678901234567892"]
+
+
+SCATTERED = [7, 3, 19, 11, 2, 17, 5, 13, 29, 23, 31, 1]
+
+
+@pytest.mark.parametrize(
+    ("heading", "written", "role"),
+    [
+        ("customerid", SCATTERED, "ignored"),
+        ("EmployeeNumber", SCATTERED, "ignored"),
+        ("FIPS", SCATTERED, "ignored"),
+        ("phone", [5557364079 + 977 * step for step in SCATTERED], "ignored"),
+        ("x", range(83732, 83750), "passive"),
+        ("day", [20200100 + day for day in SCATTERED], "passive"),
+        ("month", [202011, 202012, 202101], "passive"),
+        ("time", [1600000000.25 + 977 * step for step in SCATTERED], "passive"),
+        ("created_at", [1600000000000 + 977 * step for step in SCATTERED], "passive"),
+        ("x", range(1600000000, 1600050000, 3600), "passive"),
+        *((name, SCATTERED, "variable") for name in ("humid", "acid", "number of rooms", "time", "phone")),
+        ("population", [1200000000 + 9770001 * step for step in sorted(SCATTERED)], "variable"),
+        ("revenue", [20200100 + 977 * step for step in SCATTERED], "variable"),
+        ("wavelength", range(400, 420), "variable"),
+    ],
+)
+def test_numbers_that_are_not_measurements(heading, written, role):
+    table = column(written, heading)
+    assert (table.roles[heading], table.doubts) == (role, ())
+    assert (role == "variable") != (heading in said(table))
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        ["1234567890123456789", "-1234567890123456796", "1234567890123456803"],
+        ["+", "-", "-", "+", "++"],
+        ["1D2", "2E7", "3D8", "4E8"],
+    ],
+)
+def test_cells_that_stay_as_written(written):
+    table = column(written)
+    assert (cells(table, "x"), table.doubts) == (written, ())
+
+
+def test_large_round_numbers_are_numbers():
+    assert cells(column(["15000000000000000", "2", "1e17"]), "x") == [1.5e16, 2, 1e17]
+
+
+@pytest.mark.parametrize(
+    ("heading", "written", "mention"),
+    [
+        ("income", [87624, -999, 1200, 38120], "-999"),
+        ("grade", ["1", "2-", "2", "3-"], "“2-”"),
+        ("cap", ["$3.80B", "$1.52M", "$3.22M"], "more than a number"),
+        ("estimate", ["4.10 (0.25)", "5.50 (0.77)", "2.6 ± 0.6"], "more than a number"),
+        ("tweetid", [48000 + step for step in SCATTERED], "identifiers"),
+    ],
+)
+def test_columns_that_may_be_something_else(heading, written, mention):
+    assert mention in " ".join(column(written, heading).doubts)

@@ -57,3 +57,8 @@ def test_every_column_of_an_array_is_a_variable():
 def test_bad_data(data):
     with pytest.raises(SomlensError):
         as_table(data)
+
+
+def test_long_integers_keep_their_digits():
+    table = as_table(pd.DataFrame({"x": [1.5, 2.5], "tweet": [2**60 + 1, 2**60 + 3]}))
+    assert cells(table, "tweet") == [str(2**60 + 1), str(2**60 + 3)]

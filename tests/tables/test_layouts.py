@@ -181,3 +181,35 @@ def test_som_pak():
 def test_preview_shows_a_file_that_cannot_be_read():
     lines = preview_lines(b'a,b\r\n"\xe9,2\r\n' + b"3,4\r\n" * 90, "t.csv", ReadSettings(encoding="utf-8"))
     assert (lines[:2], len(lines)) == (["a,b", '"\ufffd,2'], 40)
+
+
+FRACTIONS = "".join(f"0.{row}7,0.{9 - row}3,0.{row * 7 % 10}1\n" for row in range(9))
+
+
+@pytest.mark.parametrize(
+    ("first", "rows", "doubtful"),
+    [
+        ("0,1,24", 9, False),
+        ("400.25,450.75,700.25", 9, False),
+        ("24,1,4", 10, True),
+        ("0,0,0", 10, False),
+        ("0.11,0.25,0.72", 10, False),
+    ],
+)
+def test_first_row_of_numbers(first, rows, doubtful):
+    table = read(f"{first}\n{FRACTIONS}")
+    assert (len(table.frame), bool(table.doubts)) == (rows, doubtful)
+
+
+def test_one_column_with_decimal_commas_and_no_header():
+    text = "7,86\n3,46\n3,78\n"
+    assert "decimal comma" in read(text).doubts[0]
+    table = read(text, separator=";")
+    assert (cells(table, "Column 1"), table.doubts) == ([7.86, 3.46, 3.78], ())
+
+
+def test_index_names_of_pandas():
+    table = read(
+        ",x,x,y,y\n,mean,std,mean,std\nkey,,,,\nk0,1.8,4.9,5.2,1.1\nk1,2.6,8.1,5.4,5.7\nk2,2,3,1,7\n"
+    )
+    assert cells(table, "key") == ["k0", "k1", "k2"]

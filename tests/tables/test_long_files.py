@@ -65,3 +65,10 @@ def test_progress_and_cancel(monkeypatch):
     assert len(set(fractions)) > 5
     with pytest.raises(Cancelled), watched(lambda _, done: done > 0.1 and cancelled.set(), cancelled):
         read(long_text())
+
+
+def test_late_long_number_keeps_its_digits(monkeypatch):
+    use_small_blocks(monkeypatch)
+    table = read(long_text("a,1,1234567890123456789,y"))
+    assert table.frame["count"][250] == "1234567890123456789"
+    assert table.doubts

@@ -14,7 +14,7 @@ from tests.tables.reading import cells, read, said
 ROWS = [["name", "x"], ["Oslo", 1.234], ["Rome", 2.345]]
 
 
-def xlsx(stray=None, **sheets):
+def xlsx(stray=None, merged=(), **sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
     for name, rows in sheets.items():
@@ -23,6 +23,8 @@ def xlsx(stray=None, **sheets):
             sheet.append(row)
         if stray:
             sheet[stray] = 1
+        for area in merged:
+            sheet.merge_cells(area)
     book.save(stream := io.BytesIO())
     return stream.getvalue()
 
@@ -95,3 +97,28 @@ def test_damaged_workbook():
     with pytest.raises(SomlensError, match="damaged"):
         read(raw)
     assert sheet_names(raw, "t.xlsx") == ()
+
+
+def test_sheet_may_be_a_number():
+    assert read(xlsx(A=ROWS, B=ROWS[:2]), sheet=2).detected.sheet == "B"
+
+
+def test_cells_merged_down_fill_their_rows():
+    rows = [[], [None, "group", "dose", "x"], [None, None, "mg", "cm"]]
+    rows += [[None, *row] for row in (["A", 5, 1.5], [None, None, 2.5], ["B", 9, 4.5], [None, None, 0.5])]
+    table = read(xlsx(merged=["B2:B3", "B4:B5", "C4:C5", "B6:B7"], data=rows))
+    assert (cells(table, "group"), cells(table, "dose")) == (list("AABB"), [5, 5, 9, None])
+    assert [column.unit for column in table.columns.values()] == ["", "mg", "cm"]
+
+
+def test_calculation_beside_the_table():
+    rows = [["name", "x"], *([f"n{row}", row * 1.5] for row in range(8))]
+    rows[2] += [None, "Mean x", 5.25]
+    table = read(xlsx(data=rows))
+    assert table.named("variable") == ["x"]
+    assert "beside the table" in table.doubts[0]
+
+
+def test_formulas_without_results():
+    table = read(xlsx(data=[["x", "twice"], [1.5, "=2*A2"], [2.5, "=2*A3"]]))
+    assert "save it again" in table.doubts[0]
