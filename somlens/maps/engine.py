@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from minisom import MiniSom
-from scipy.sparse import csc_array
 
 from somlens.base.arrays import Floats, Ints
 from somlens.base.lazy import lazy
@@ -15,6 +14,8 @@ from somlens.base.progress import checkpoint
 from somlens.maps.cloud import Cloud
 from somlens.maps.lattice import Lattice
 from somlens.maps.matching import best_units
+
+_LEAST_SPARSE_CELLS = 20_000  # under this, importing scipy.sparse takes longer than all the training
 
 
 def minisom_layout(lattice: Lattice) -> Ints:
@@ -104,9 +105,8 @@ class Engine(MiniSom):  # type: ignore[misc]
         """One epoch of `train_batch_offline`, with whole blocks of rows in place of its loop."""
         weights, cloud = self.unit_weights, search.cloud
         best = search.best_units(self._lattice, weights)
-        rows = len(cloud)
-        membership = csc_array((np.ones(rows), best, np.arange(rows + 1)), shape=(len(weights), rows))
-        sums = self._lattice.neighbourhood_sums(membership @ cloud.features, self._radii[epoch])
+        sums = _sums_by_unit(cloud.features, best, len(weights))
+        sums = self._lattice.neighbourhood_sums(sums, self._radii[epoch])
         weights += self._rates[epoch] * (cloud.means(sums, fallback=weights) - weights)
         self._weights = weights[self._layout]
 
@@ -130,6 +130,17 @@ class Search:
             if gaps[len(gaps) // 4] > max(1e-4 * self._typical_square, 1e-20):
                 return best_units(self._single, terms.astype(np.float32))
         return best_units(self.cloud.features, terms)
+
+
+def _sums_by_unit(rows: Floats, best: Ints, units: int) -> Floats:
+    if rows.size < _LEAST_SPARSE_CELLS:
+        sums = np.zeros((units, rows.shape[1]))
+        np.add.at(sums, best, rows)
+        return sums
+    from scipy.sparse import csc_array
+
+    membership = csc_array((np.ones(len(rows)), best, np.arange(len(rows) + 1)), shape=(units, len(rows)))
+    return np.asarray(membership @ rows)
 
 
 def _masked_distance(row: Floats, weights: Floats) -> Any:
