@@ -40,7 +40,7 @@ def overview(study: Study) -> Page:
     ]
     if total <= _FEW_VARIABLES:
         return plan.page([Section.of("", top, TALL), _side_by_side(study, pairs)], verdict=True)
-    heading = f"Component planes by {study.style.order}, each over its joint loss map"
+    heading = f"{_planes_heading(study)}, each over its joint loss map"
     if len(pairs) < total:
         heading += f" (the first {len(pairs)} of {total:,})"
     return plan.page([Section.of("", top, TALL), Section(heading, pairs, SHORT)], verdict=True)
@@ -61,8 +61,13 @@ def variables(study: Study) -> Page:
     return plan.page(sections, fills_screen=len(study.som.prepared.variables) <= _FEW_VARIABLES)
 
 
+def _planes_heading(study: Study) -> str:
+    sampled = study.style.order == "importance" and len(study.som.rows) > measures.ORDERING_ROWS
+    return f"Component planes by {study.style.order}{' in a sample of rows' * sampled}"
+
+
 def _side_by_side(study: Study, pairs: list[list[Slot]]) -> Section:
-    heading = f"Component planes by {study.style.order}, each beside its joint loss map"
+    heading = f"{_planes_heading(study)}, each beside its joint loss map"
     return Section.of(heading, [slot for pair in pairs for slot in pair], MEDIUM, per_line=2)
 
 

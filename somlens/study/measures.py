@@ -23,7 +23,7 @@ from somlens.tables.table import cell_text
 
 SWEEP_STEPS = {"sigma": (0.25, 0.5, 1, 2, 4), "epsilon": (0.6, 0.7, 0.8, 0.9, 0.99)}
 RANK_STEPS = 2.0 ** np.arange(-3, 2.5, 0.5)  # times the default σ
-_ORDERING_ROWS, _EXACT_ORDER_ROWS = 3_000, 100_000
+ORDERING_ROWS = 3_000
 _MOST_CLASSES = 12
 
 
@@ -47,8 +47,8 @@ def variable_order(analysis: Analysis, order: str) -> Ints:
         # A plane and its negative show the same pattern.
         apart = np.maximum(1 - np.abs(planes.T @ planes), 0)[np.triu_indices(planes.shape[1], 1)]
         return np.asarray(leaves_list(linkage(apart, "average", optimal_ordering=planes.shape[1] <= 200)))
-    source = analysis if len(som.rows) <= _EXACT_ORDER_ROWS else analysis.sampled(_ORDERING_ROWS)
-    loss = losses(source, analysis.network.default_sigma, LossSettings.epsilon).get()
+    # The first picture waits for this, so it takes a sample.
+    loss = losses(analysis.sampled(ORDERING_ROWS), analysis.network.default_sigma, LossSettings.epsilon).get()
     return np.argsort(-loss.variables, kind="stable")
 
 
@@ -127,7 +127,7 @@ def noise_variables(analysis: Analysis, settings: LossSettings) -> list[str]:
     default = analysis.network.default_sigma
     with stage(start=0.4):
         both = under(analysis, settings.sigma or default) & under(
-            analysis.sampled(_ORDERING_ROWS), 2 * default, margin=2
+            analysis.sampled(ORDERING_ROWS), 2 * default, margin=2
         )
     return [analysis.som.prepared.variables[index].name for index in np.flatnonzero(both)]
 
