@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, Qt
-from PySide6.QtGui import QImage, QImageReader, QPainter, QPaintEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QGridLayout, QListWidget, QSizePolicy, QWidget
 
 from somlens.base.errors import SomlensError
@@ -34,12 +35,18 @@ class FigureRequest:
 
     def picture(self) -> tuple[QImage, str]:
         """With a note for the user, or nothing."""
+        from PIL import Image
+
         from somlens.figures.gallery import Gallery
 
         rendered = Gallery(self.study).render(self._view, "png", self.settings)
-        content = QBuffer()
-        content.setData(rendered.content)
-        return QImageReader(content).read(), rendered.note  # unlike QImage.fromData, it lets the window run
+        # In a worker, QImage.fromData stalls the window, and a QImageReader can deadlock with it.
+        with Image.open(BytesIO(rendered.content)) as decoded:
+            pixels = decoded.convert("RGBA").tobytes()
+            picture = QImage(pixels, decoded.width, decoded.height, QImage.Format.Format_RGBA8888).copy()
+        picture.setDotsPerMeterX(density := round(self.settings.dpi / 0.0254))
+        picture.setDotsPerMeterY(density)
+        return picture, rendered.note
 
     def save(self, path: Path) -> str:
         from somlens.figures.gallery import Gallery
