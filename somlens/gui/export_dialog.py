@@ -35,13 +35,13 @@ class FigureRequest:
 
     def picture(self) -> tuple[QImage, str]:
         """With a note for the user, or nothing."""
-        from PIL import Image
+        from PIL.PngImagePlugin import PngImageFile  # Image.open refuses our largest figures
 
         from somlens.figures.gallery import Gallery
 
         rendered = Gallery(self.study).render(self._view, "png", self.settings)
         # In a worker, QImage.fromData stalls the window, and a QImageReader can deadlock with it.
-        with Image.open(BytesIO(rendered.content)) as decoded:
+        with PngImageFile(BytesIO(rendered.content)) as decoded:
             pixels = decoded.convert("RGBA").tobytes()
             picture = QImage(pixels, decoded.width, decoded.height, QImage.Format.Format_RGBA8888).copy()
         picture.setDotsPerMeterX(density := round(self.settings.dpi / 0.0254))

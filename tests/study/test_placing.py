@@ -213,7 +213,7 @@ def test_an_open_decimal_mark_is_the_one_of_the_maps_table(tmp_path):
 def test_percentages_agree_between_text_and_workbooks(tmp_path, order):
     frame = pd.DataFrame({"share": np.arange(60) * 37 % 97, "size": np.arange(60) % 7 + 0.5})
     frame.assign(share=[f"{each}%" for each in frame["share"]]).to_csv(tmp_path / "a.csv", index=False)
-    frame.assign(share=frame["share"] / 100).to_excel(tmp_path / "a.xlsx", index=False)
+    frame.assign(share=frame["share"] / 100).to_excel(tmp_path / "a.xlsx", index=False, engine="openpyxl")
     trained, new = [tmp_path / "a.csv", tmp_path / "a.xlsx"][::order]
     study = study_of(somlens.read_table(trained))
     placed = somlens.place(study, new)
