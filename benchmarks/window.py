@@ -142,7 +142,6 @@ def _responsiveness(app: Driver, name: str, path: Path, folder: Path) -> None:
         listed = ", ".join(f"{job} {1000 * each:.0f}" for job, each in times.items())
         print(f"  {name}, {what} in ms: {listed or 'every job was done in time'}", flush=True)
     app.session.select(Selection())
-    app.menu("Rows")
 
 
 def main() -> None:

@@ -68,7 +68,7 @@ def for_review(app: Driver, folder: Path, scratch: Path) -> None:
             shoot(app.menu("Overview").settle().click("labels", 7), folder / f"{name}-selection.png")
             app.menu("Place new rows…").pick_file(table)
             shoot(app, folder / f"{name}-placed.png", dialog=True)
-            app.menu("Clear selection").menu("Rows")
+            app.menu("Clear selection")
 
 
 def main() -> None:

@@ -122,7 +122,8 @@ def _matched_columns(som: Som, table: Table) -> dict[str, str]:
     names = [variable.name for variable in som.prepared.variables]
     found = match_names(names, table.columns)
     # In our own result tables, a namesake of one of our columns has been renamed.
-    found |= {name: f"{name} (input)" for name in names if f"{name} (input)" in table.columns.keys() - names}
+    others = table.columns.keys() - names
+    found |= {name: f"{name} (input)" for name in names if f"{name} (input)" in others}
     if not (lacking := [name for name in names if name not in found]):
         return {name: found[name] for name in names}
     spare = sorted(table.columns.keys() - found.values())
