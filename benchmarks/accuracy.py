@@ -15,6 +15,7 @@ from benchmarks.timing import blobs
 from somlens.base.arrays import Floats
 from somlens.information import deletions
 from somlens.information.firing import Response
+from somlens.information.precision import TOLERANCE, Rounded, precisely
 
 
 def _table(random: np.random.Generator) -> Floats:
@@ -29,6 +30,7 @@ def _table(random: np.random.Generator) -> Floats:
         np.where(np.arange(rows)[:, None] % 2, data, data[0]),
         np.exp(data),
         (data > 0) * 1.0,
+        (data > 1.3) * 1.0,
         np.where(random.random(data.shape) < 0.2, np.nan, data),
         np.where(np.arange(rows)[:, None] == 0, 30.0, data),
     ]
@@ -36,12 +38,14 @@ def _table(random: np.random.Generator) -> Floats:
 
 
 def main(seed: int = 0, tables: int = 100) -> None:
-    random, records, precisely = np.random.default_rng(seed), [], deletions.precisely
+    random, records = np.random.default_rng(seed), []
 
-    def compare(compute: Callable[[Response], deletions.Rounded], response: Response, *hint: float) -> Floats:
-        chosen, exact = precisely(compute, response, *hint), compute(response).values
+    def compare(
+        compute: Callable[[Response], Rounded], response: Response, spread: float, mixed: bool = False
+    ) -> Floats:
+        chosen, exact = precisely(compute, response, spread, mixed=mixed), compute(response).values
         single = not np.array_equal(chosen, exact)
-        error = np.abs(chosen - exact).max() / (deletions.TOLERANCE * np.ptp(exact) + 1e-12)
+        error = np.abs(chosen - exact).max() / (TOLERANCE * np.ptp(exact) + 1e-12)
         records.append((compute.__qualname__.split(".")[0], single, error))
         return chosen
 
@@ -56,7 +60,7 @@ def main(seed: int = 0, tables: int = 100) -> None:
     found = pd.DataFrame(records, columns=["form", "single", "error"]).groupby("form")
     print(f"Rounding on {tables} awkward tables (target: the worst error under 1 tolerance)")
     for form, results in found:
-        print(f"  {form}: {results.single.mean():.0%} in single precision; worst {results.error.max():.2f}")
+        print(f"  {form}: {results.single.mean():.0%} not in double; worst {results.error.max():.2f}")
 
 
 if __name__ == "__main__":

@@ -11,10 +11,19 @@ Bools = NDArray[np.bool_]
 
 A = TypeVar("A", bound=NDArray[Any])
 
+_RUN = 32
+
 
 def norms(rows: Floats) -> Floats:
     """The length of each row, without the array of squares that `np.linalg.norm` makes."""
     return np.asarray(np.sqrt(np.vecdot(rows, rows)))
+
+
+def column_sums(values: Floats) -> Floats:
+    """In double precision, from short runs of rows. One long sum would lose digits, and `sum` is slow."""
+    whole = len(values) - len(values) % _RUN
+    runs = np.ones(_RUN, values.dtype) @ values[:whole].reshape(-1, _RUN, values.shape[1])
+    return np.asarray(np.concatenate([runs, values[whole:]], dtype=float).sum(axis=0))
 
 
 def log1p(values: Floats, out: Floats | None = None) -> Floats:

@@ -3,54 +3,21 @@
 Each works in the precision of its response, and says how far rounding may have moved the result.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
-from somlens.base.arrays import Floats, Ints, log1p
+from somlens.base.arrays import Floats, Ints, column_sums
 from somlens.base.blocks import over_blocks, sum_over_blocks
 from somlens.base.progress import checkpoint, each
 from somlens.information.firing import Response, mutual_information
+from somlens.information.precision import Rounded, expected_error, precisely
 from somlens.information.series import Series
 
-TOLERANCE = 1e-5  # of the spread of the losses of one kind
-_LEAST_CELLS_FOR_SINGLE = 30_000
 _MOST_PAIRS = 1 << 21  # of a deleted unit and another, held at once
-_MOST_IN_A_SERIES = 64
-_SUMMED_ROWS = 512  # longer sums lose too many digits in single precision
-
-
-class Rounded(NamedTuple):
-    values: Floats
-    error: float
-
-    @classmethod
-    def of(
-        cls, values: Floats, response: Response, rounding: float, *, steady: float, random: float
-    ) -> "Rounded":
-        """`rounding` is a sum over the rows. Its `random` part cancels between rows, unless they are equal.
-
-        The callers' factors cover the largest errors that `benchmarks.accuracy` has found.
-        """
-        cloud = response.cloud
-        return cls(values, rounding / len(cloud) * (steady + random / cloud.variety**0.5))
-
-
-def precisely(compute: Callable[[Response], Rounded], response: Response, information: float) -> Floats:
-    """In single precision if its error is within the tolerance, and otherwise in double.
-
-    The losses' spread goes with the `information`, which so tells whether single precision is worth a try.
-    """
-    if (
-        len(response.cloud) * len(response.weights) > _LEAST_CELLS_FOR_SINGLE
-        and response.single_rounding < TOLERANCE * information
-    ):
-        rough = compute(replace(response, precision=np.float32))
-        if rough.error < TOLERANCE * np.ptp(rough.values):
-            return rough.values
-    return compute(response).values
+_PAIRS_A_BLOCK = 1 << 17
+_LEAST_PAIRED_ROWS = 512  # in a block, or adding up its pairs would cost as much as making them
+_SERIES_CELLS = 1 << 15  # variables × rows or units, in one series
 
 
 def refocused_information(
@@ -68,15 +35,16 @@ def refocused_information(
         after = mutual_information(
             response.sums[0] + negentropies, np.maximum(response.sums[1] + sums, 0), rows
         )
-        return Rounded.of(after, response, errors.max(), steady=0.1, random=4)
+        return Rounded(after, expected_error(response, (errors.max() / rows) ** 0.5, steady=0.03, random=4))
 
-    return precisely(compute, response, response.information if len(groups) > 1 else 0.0)
+    spread = min(4 * response.information, 0.15) if len(groups) > 1 else 0.0
+    return precisely(compute, response, spread)
 
 
 def _refocusing(response: Response, groups: Sequence[Ints], change: float, cumulative: bool) -> list[Floats]:
-    """What each group's change adds to `response.sums`, and the rounding in that (equations 6–10)."""
+    """What each group's change adds to `response.sums`, and its squared rounding (equations 6–10)."""
     cloud, units = response.cloud, len(response.weights)
-    inward = cloud.inward(response.weights).T
+    inward = response.pairing.inward.T
     series = Series.of(response, np.array([group[0] for group in groups]), change)
     alone = np.array([len(group) == 1 and not cumulative for group in groups])
 
@@ -90,14 +58,16 @@ def _refocusing(response: Response, groups: Sequence[Ints], change: float, cumul
         features, base = response.features(block), response.closeness(block)
         y, present, gentle = series.rows(cloud.features[block])
         quick, slow = np.flatnonzero(gentle & alone), np.flatnonzero(~(gentle & alone))
-        firing, rounding = response.fire(base.copy() if len(slow) else base), response.rounding(block)
+        firing = response.fire(base.copy() if len(slow) else base)
+        rounding = np.square(np.minimum(response.rounding(block), 1))
         negentropies, sums = np.empty(len(groups)), np.empty((len(groups), units))
         errors = np.full(len(groups), rounding.sum())
-        for start in range(0, len(quick), _MOST_IN_A_SERIES):
+        step = max(1, _SERIES_CELLS // max(firing.logits.shape))
+        for start in range(0, len(quick), step):
             checkpoint()
-            some = quick[start : start + _MOST_IN_A_SERIES]
+            some = quick[start : start + step]
             negentropies[some], sums[some], sizes = series.changes(some, y[some], present[some], firing)
-            errors[some] = sizes @ rounding
+            errors[some] = np.square(sizes) @ rounding
         if len(slow):
             before = firing.sums()
             for index in slow.tolist():
@@ -112,7 +82,7 @@ def _refocusing(response: Response, groups: Sequence[Ints], change: float, cumul
             sums[slow] -= before[1]
         return negentropies, sums, errors
 
-    return sum_over_blocks(work, len(cloud), min(response.block_rows, _SUMMED_ROWS))
+    return sum_over_blocks(work, len(cloud), response.pairing.block_rows)
 
 
 def unit_losses(response: Response, epsilon: float, information: float) -> Floats:
@@ -125,39 +95,52 @@ def unit_losses(response: Response, epsilon: float, information: float) -> Float
         parts = each(lambda deleted: _unit_losses(chosen, epsilon, deleted), slabs)
         return Rounded(np.concatenate([part.values for part in parts]), max(part.error for part in parts))
 
-    return precisely(compute, response, 0.4 * information)
+    return precisely(compute, response, min(information, 0.2), mixed=information > 1e-3)
 
 
 def _unit_losses(response: Response, epsilon: float, deleted: slice) -> Rounded:
-    """Deleting r multiplies row s by 1 + growth[s, r], and p(r|s) by a further `remains`."""
+    """Deleting r takes the part `taken[s, r]` from row s, whose other units then grow by `growth[s, r]`.
+
+    The changes in the two entropies have large terms that cancel. Those are left out of both.
+    """
     rows = len(response.cloud)
-    remains = (1 - epsilon) / epsilon
-    removed = (2 * epsilon - 1) / epsilon
-    offset = remains * np.log(remains) / removed
+    remains, removed = (1 - epsilon) / epsilon, (2 * epsilon - 1) / epsilon
 
     def work(block: slice) -> tuple[Floats, Floats]:
         firing = response.fire(response.closeness(block))
-        shifts = (firing.mean_logits() + offset).astype(response.precision)
-        probabilities = firing.probabilities()
-        growth = probabilities[:, deleted] * removed
-        growth /= np.subtract(1, growth, out=firing.activations[:, deleted])
-        # The change in Σ p log p is growth × (Σ p log p − log p + offset) + log(1 + growth).
-        changes = np.subtract(shifts[:, None], firing.logits[:, deleted], out=firing.logits[:, deleted])
+        changes = firing.deviations(out=firing.logits)[:, deleted]
+        taken = firing.probabilities(removed, out=firing.activations)
+        left = 1 - taken[:, deleted]
+        growth = taken[:, deleted] / left
+        # Σ p log p falls by growth × deviation + log(left) + taken.
         changes *= growth
-        changes += log1p(growth, out=firing.activations[:, deleted])
-        ones = np.ones(len(growth), dtype=response.precision)
-        sums = ones @ changes, response.rounding(block).astype(ones.dtype) @ growth, ones @ probabilities
-        return np.concatenate(sums, dtype=float), growth.T @ probabilities
+        changes += _log_excess(left)
+        errors = response.rounding(block).astype(growth.dtype) @ growth
+        sums = column_sums(changes), errors, column_sums(taken)
+        return np.concatenate(sums, dtype=float), response.product(growth.T, taken)
 
-    sums, gains = sum_over_blocks(work, rows, _SUMMED_ROWS)
+    sums, gains = sum_over_blocks(work, rows, max(response.pairing.block_rows, _LEAST_PAIRED_ROWS))
     count = len(gains)
-    conditional, errors, before = np.split(sums, [count, 2 * count])
-    own = np.arange(count), np.arange(deleted.start, deleted.stop)
-    gains[own] = (gains[own] + before[deleted]) * remains - before[deleted]
-    marginal = _Marginal(before, response)
-    changes = over_blocks(lambda some: marginal.negentropy_changes(gains[some]), count, response.block_rows)
-    losses = (np.concatenate(list(changes)) - conditional) / rows
-    return Rounded.of(losses, response, errors.max(), steady=2, random=15)
+    conditional, errors, before = sums[:count], sums[count : 2 * count], sums[2 * count :]
+    marginal, own = _Marginal(before, response), (np.arange(count), np.arange(deleted.start, deleted.stop))
+    own_sums, own_gains = marginal.sums[deleted], gains[own].astype(float)
+    gains[own] = 0
+    sizes = gains @ abs(marginal.logs).astype(gains.dtype)
+    parts = over_blocks(lambda some: marginal.changes(gains[some]), count, _PAIRS_A_BLOCK // len(before))
+    linear, curved = np.hstack(list(parts))
+    # What is left of the deleted unit's own part of the marginal entropy.
+    own_after, own_logs = remains * (own_sums + own_gains), marginal.logs[deleted]
+    own_growth = np.log1p(own_gains / own_sums)
+    itself = own_after * own_growth + (own_after - own_sums) * own_logs - remains * own_gains
+    losses = (conditional + (linear + curved + itself) / removed) / rows
+
+    sizes = (sizes + 2 * curved + remains * own_gains * (own_growth + abs(own_logs))) / removed / rows
+    in_products = sizes.max() * np.finfo(response.products).eps
+    error = max(
+        expected_error(response, errors.max() / rows, steady=1.2, random=2),
+        expected_error(response, in_products, steady=20, random=60),
+    )
+    return Rounded(losses, error)
 
 
 def row_losses(kept: Response, epsilon: float) -> Floats:
@@ -177,28 +160,43 @@ def row_losses(kept: Response, epsilon: float) -> Floats:
             conditional = before.negentropies() - after.negentropies()
             change = after.probabilities(out=after.logits)
             change -= before.probabilities(out=before.logits)
-            return (conditional + marginal.negentropy_changes(change)) / rows
+            return np.asarray((conditional + marginal.changes(change).sum(axis=0)) / rows)
 
-        losses = np.concatenate(list(over_blocks(work, rows, chosen.block_rows)))
-        return Rounded.of(losses, kept, chosen.rounding(slice(None)).max(), steady=1.5, random=7)
+        losses = np.concatenate(list(over_blocks(work, rows, kept.pairing.block_rows)))
+        return Rounded(
+            losses, expected_error(kept, chosen.rounding(slice(None)).max() / rows, steady=3, random=7)
+        )
 
-    return precisely(compute, kept, 3 * kept.information)
+    return precisely(compute, kept, min(kept.information, 0.6))
 
 
 class _Marginal:
     """The sums over the rows of p(j|s)."""
 
     def __init__(self, sums: Floats, response: Response) -> None:
-        sums = np.maximum(sums, float(np.finfo(response.precision).tiny) ** 0.5)
-        logs = np.log(sums)
+        self.sums = np.maximum(sums, float(np.finfo(response.precision).tiny) ** 0.5)
+        self.logs = np.log(self.sums)
         # Changes add up to 0, so a constant can go from the logs; it would only add rounding.
-        self._logs = (logs - logs @ sums / sums.sum() - 1).astype(response.precision)
-        self._sums = sums.astype(response.precision)
+        self.logs -= self.logs @ self.sums / self.sums.sum()
+        self._sums, self._logs = self.sums.astype(response.precision), self.logs.astype(response.precision)
 
-    def negentropy_changes(self, changes: Floats) -> Floats:
-        """(N,): what each row of `changes`, added to the sums, adds to S × Σ p(j) log p(j). Overwrites it."""
-        shares = changes / self._sums
-        np.maximum(shares, np.finfo(shares.dtype).eps - 1, out=shares)
-        linear = changes @ self._logs
-        changes += self._sums
-        return np.asarray(linear + np.vecdot(changes, log1p(shares)), dtype=float)
+    def changes(self, added: Floats) -> Floats:
+        """(2, N): what each row of `added` adds to S × Σ p(j) log p(j), in first and higher orders."""
+        added = added.astype(self._sums.dtype, copy=False)
+        linear = added @ self._logs
+        ratios = np.divide(added, self._sums, out=added)
+        ratios += 1
+        np.clip(ratios, np.finfo(ratios.dtype).tiny, np.inf, out=ratios)
+        curved = np.log(ratios)
+        curved *= ratios
+        ratios -= 1
+        curved -= ratios
+        return np.array([linear, curved @ self._sums], dtype=float)
+
+
+def _log_excess(values: Floats) -> Floats:
+    """log x − (x − 1), which the rounding of an x near 1 hardly moves. Overwrites `values`."""
+    logs = np.log(values)
+    values -= 1
+    logs -= values
+    return np.asarray(logs)

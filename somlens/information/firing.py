@@ -10,10 +10,16 @@ from somlens.base.blocks import sum_over_blocks
 from somlens.base.lazy import lazy
 from somlens.maps.cloud import BLOCK_CELLS, Cloud, Precision
 
-# Logits within this of 0 can be exponentiated as they are, even in single precision.
-_SAFE_LOGIT = 25.0
+# Logits within this of 0 can be exponentiated as they are.
+_SAFE_LOGIT = {np.float32: 25.0, np.float64: 150.0}
+_STEEP_REACH = 1e3
+_NEGLIGIBLE = 1e-18  # a probability whose square is no denormal, even in single precision
 # Sums and exponentials round too, however small the logits are.
-_LEAST_REACH = 4.0
+_LEAST_REACH = 2.0
+# Threads queue for the interpreter after each call to NumPy, so large blocks beat ones that fit the cache.
+_BLOCK_CELLS = 2 * BLOCK_CELLS
+_MOST_BLOCK_ROWS = 1024  # longer sums lose too many digits in single precision
+_LEAST_SHARED_WORK = 3e6
 # Activations under exp(this) change no result, and would slow the arithmetic as denormals.
 _LOWEST_LOGIT = {np.float32: -40.0, np.float64: -100.0}
 
@@ -36,28 +42,74 @@ class Firing:
     activations: Floats  # (B, M): exp(logits)
     totals: Floats  # (B,)
 
-    def probabilities(self, out: Floats | None = None) -> Floats:
-        return np.asarray(np.multiply(self.activations, (1 / self.totals)[:, None], out=out))
+    def probabilities(self, times: float = 1.0, out: Floats | None = None) -> Floats:
+        return np.asarray(np.multiply(self.activations, (times / self.totals)[:, None], out=out))
 
-    def mean_logits(self) -> Floats:
-        """(B,): in double precision."""
-        return np.asarray(np.vecdot(self.activations, self.logits) / self.totals.astype(float))
+    def deviations(self, out: Floats) -> Floats:
+        """log p − Σ p log p."""
+        means = np.vecdot(self.activations, self.logits) / self.totals
+        return np.asarray(np.subtract(self.logits, means[:, None], out=out))
 
     @lazy
-    def centred(self) -> tuple[Floats, Floats]:
-        """p, and p × (log p − Σ p log p)."""
-        probabilities = self.probabilities()
-        deviations = self.logits - self.mean_logits().astype(self.logits.dtype)[:, None]
-        deviations *= probabilities
-        return probabilities, deviations
+    def centred(self) -> Floats:
+        """(2, B, M): p, and p × `deviations`."""
+        both = np.empty((2, *self.logits.shape), self.logits.dtype)
+        np.multiply(self.probabilities(out=both[0]), self.deviations(both[1]), out=both[1])
+        return both
 
     def negentropies(self) -> Floats:
         """(B,): Σ p log p of each row, in double precision."""
-        return np.asarray(self.mean_logits() - np.log(self.totals, dtype=float))
+        totals = self.totals.astype(float, copy=False)
+        return np.asarray(np.vecdot(self.activations, self.logits) / totals - np.log(totals))
 
     def sums(self) -> tuple[float, Floats]:
         """What `mutual_information` needs of this block."""
         return float(self.negentropies().sum()), ((1 / self.totals) @ self.activations).astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    """Rows and weights, with what their responses at every σ share."""
+
+    cloud: Cloud
+    weights: Floats
+
+    @lazy
+    def inward(self) -> Floats:
+        return self.cloud.inward(self.weights)
+
+    @lazy
+    def extents(self) -> Floats:
+        """(S,): how large a row's closeness to a unit that it fires, or a sum on the way to it, can be."""
+        lengths, units = self.cloud.lengths, np.sort(self._unit_lengths)
+        # A unit that lies far beyond both the row and most other units hardly fires.
+        firing = np.minimum(np.maximum(lengths, units[len(units) * 9 // 10]), units[-1])
+        with np.errstate(over="ignore"):
+            return np.asarray(firing * (2 * lengths + firing))
+
+    @lazy
+    def largest_extent(self) -> float:
+        """Over all rows and units."""
+        unit = float(self._unit_lengths.max())
+        return unit * (2 * float(self.cloud.lengths.max()) + unit)
+
+    @lazy
+    def _unit_lengths(self) -> Floats:
+        return norms(self.inward)
+
+    @lazy
+    def mean_extent(self) -> float:
+        return float(self.extents.mean())
+
+    @property
+    def work(self) -> int:
+        """Of one pass, in multiplications. An exponential and its sums take as long as about 30."""
+        return len(self.cloud) * len(self.weights) * (self.cloud.width + 30)
+
+    @lazy
+    def block_rows(self) -> int:
+        rows = min(max(16, _BLOCK_CELLS // len(self.weights)), _MOST_BLOCK_ROWS)
+        return min(rows, (len(self.cloud) + 1) // 2) if self.work > _LEAST_SHARED_WORK else rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,13 +119,21 @@ class Response:
     `factors` multiply each component's part of the squared distance; a deletion is a choice of factors.
     """
 
-    cloud: Cloud
-    weights: Floats
+    pairing: Pairing
     sigma: float
     factors: Floats | float = 1.0
     precision: Precision = np.float64
-    log_prior: Floats | float = 0.0  # (M,), none above 0: added to each unit's logits
+    products: Precision = np.float64  # of `product`
+    log_prior: Floats | None = None  # (M,), none above 0: added to each unit's logits
     highest_factor: float = 0.0  # that a caller will raise any of `factors` to
+
+    @property
+    def cloud(self) -> Cloud:
+        return self.pairing.cloud
+
+    @property
+    def weights(self) -> Floats:
+        return self.pairing.weights
 
     @lazy
     def sharpness(self) -> float:
@@ -81,48 +141,48 @@ class Response:
         return min(self.cloud.scale / self.sigma, 1e145) ** 2 / 2
 
     @lazy
-    def _reaches(self) -> Floats:
-        """(S,): none of a row's logits, nor any sum on the way to one, is further from 0 than this."""
-        unit = float(norms(self.cloud.inward(self.weights)).max())
-        factor = max(float(np.max(self.factors)), self.highest_factor)
-        with np.errstate(over="ignore"):
-            return self.sharpness * factor * unit * (2 * self.cloud.lengths + unit) - np.min(self.log_prior)
+    def _steepest(self) -> float:
+        return self.sharpness * max(float(np.max(self.factors)), self.highest_factor)
 
     @lazy
     def reach(self) -> float:
-        return float(self._reaches.max())
+        """No logit, nor any sum on the way to one, is further from 0 than this."""
+        prior = 0.0 if self.log_prior is None else float(self.log_prior.min())
+        return self._steepest * self.pairing.largest_extent - prior
 
     @property
     def single_rounding(self) -> float:
         """The mean of `rounding` in single precision, or infinity where that cannot hold the numbers."""
-        fits = self.reach < 1e6 and self.sharpness < 1e20
-        return (
-            float(self._reaches.mean() + _LEAST_REACH) * float(np.finfo(np.float32).eps) if fits else np.inf
-        )
+        if not (self.reach < 1e6 and self.sharpness < 1e20):
+            return np.inf
+        return (self._steepest * self.pairing.mean_extent + _LEAST_REACH) * float(np.finfo(np.float32).eps)
+
+    def product(self, left: Floats, right: Floats) -> Floats:
+        if self.products != self.precision and self.reach >= _SAFE_LOGIT[self.products]:
+            left, right = left + _NEGLIGIBLE, right + _NEGLIGIBLE
+        return left.astype(self.products, copy=False) @ right.astype(self.products, copy=False)
 
     def rounding(self, block: slice) -> Floats:
         """(B,): how far rounding may move each row's log-probabilities."""
-        return np.asarray((self._reaches[block] + _LEAST_REACH) * float(np.finfo(self.precision).eps))
+        with np.errstate(over="ignore"):
+            reaches = self._steepest * self.pairing.extents[block]
+        return np.asarray((reaches + _LEAST_REACH) * float(np.finfo(self.precision).eps))
 
     @lazy
     def gain(self) -> float:
         """What `closeness` is multiplied by. A steep response is sharpened later, keeping ties exact."""
-        return self.sharpness if self.reach < _SAFE_LOGIT else 1.0
+        return self.sharpness if self.reach < _STEEP_REACH else 1.0
 
     @lazy
     def _terms(self) -> Floats:
         terms = self.gain * self.cloud.terms(self.weights, self.factors)
-        if np.any(self.log_prior):
+        if self.log_prior is not None:
             terms[-1] += self.log_prior * (self.gain / self.sharpness)
         return terms.astype(self.precision)
 
     @lazy
     def _ones(self) -> Floats:
         return np.ones(len(self.weights), dtype=self.precision)
-
-    @property
-    def block_rows(self) -> int:
-        return max(16, BLOCK_CELLS * 8 // np.dtype(self.precision).itemsize // len(self.weights))
 
     def features(self, block: slice) -> Floats:
         return self.cloud.features[block].astype(self.precision, copy=False)
@@ -133,10 +193,12 @@ class Response:
 
     def fire(self, closeness: Floats, out: Floats | None = None) -> Firing:
         """Equations 2 and 3. Overwrites `closeness`, and puts the activations in `out` if it is given."""
-        if self.reach >= _SAFE_LOGIT:
+        steep, safe = self.reach >= _STEEP_REACH, _SAFE_LOGIT[self.precision]
+        if steep or (self.reach >= safe and (closeness.min() <= -safe or closeness.max() >= safe)):
             closeness -= closeness.max(axis=1, keepdims=True)
-            closeness *= self.sharpness
-            np.maximum(closeness, _LOWEST_LOGIT[self.precision], out=closeness)
+            if steep:
+                closeness *= self.sharpness
+            np.clip(closeness, _LOWEST_LOGIT[self.precision], 0, out=closeness)
         activations = np.exp(closeness, out=out)
         return Firing(closeness, activations, activations @ self._ones)
 
@@ -144,7 +206,7 @@ class Response:
     def sums(self) -> list[Any]:
         """What `mutual_information` needs of all the rows."""
         return sum_over_blocks(
-            lambda block: self.fire(self.closeness(block)).sums(), len(self.cloud), self.block_rows
+            lambda block: self.fire(self.closeness(block)).sums(), len(self.cloud), self.pairing.block_rows
         )
 
     @lazy

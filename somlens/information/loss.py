@@ -9,19 +9,16 @@ from somlens.base.errors import SomlensError
 from somlens.base.lazy import lazy
 from somlens.base.progress import each, stage
 from somlens.information import deletions, width
-from somlens.information.firing import Response
+from somlens.information.firing import Pairing, Response
 from somlens.information.settings import LossSettings
-from somlens.maps.cloud import Cloud
 
 KINDS = ("variables", "units", "rows", "joint")
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class Network(Pairing):
     """Rows and weights: everything that the losses depend on but σ and ε."""
 
-    cloud: Cloud
-    weights: Floats
     groups: Ints  # (L,): the variable that each component belongs to
     _last: list[Response] = field(default_factory=list, init=False)
 
@@ -52,7 +49,7 @@ class Network:
         """The last one is kept, because it does not depend on ε."""
         last = self._last[:]
         if not last or last[0].sigma != sigma:
-            last = self._last[:] = [Response(self.cloud, self.weights, sigma)]
+            last = self._last[:] = [Response(self, sigma)]
         return last[0]
 
     def losses(self, sigma: float | None = None, epsilon: float = LossSettings.epsilon) -> "InformationLoss":

@@ -72,6 +72,6 @@ def _with_shuffled(som: Som, rows: Ints, copied: Ints, random: np.random.Generat
 
 
 def _net_losses(network: Network, variables: Ints, sigma: float, epsilon: float) -> Floats:
-    kept = Response(network.cloud, network.weights, sigma, epsilon)
+    kept = Response(network, sigma, epsilon)
     deleted = [network.components[t] for t in variables]
     return kept.information - refocused_information(kept, deleted, 1 - 2 * epsilon)

@@ -8,7 +8,7 @@ import numpy as np
 from somlens.base.arrays import Floats, Ints, read_only
 from somlens.base.blocks import sum_over_blocks
 from somlens.base.progress import report, stage
-from somlens.information.firing import Response
+from somlens.information.firing import Pairing, Response
 from somlens.maps.cloud import Cloud
 from somlens.maps.som import Som
 
@@ -47,7 +47,7 @@ def retrain(som: Som, focus: Ints, alpha: float, sigma: float, steps: int | None
     Going on from there only merges groups. A map that gains little is kept as it was after a few steps.
     """
     emphasis = read_only(np.where(np.isin(som.groups, focus), alpha**2, alpha**-2))
-    states = _descent(Response(working_sample(som), som.weights, sigma, emphasis))
+    states = _descent(Response(Pairing(working_sample(som), som.weights), sigma, emphasis))
     plain, last, energies = crispness(som), steps or MOST_STEPS, []
     for step in range(last + 1):
         with stage(start=step / (last + 1), end=(step + 1) / (last + 1)):
@@ -83,7 +83,7 @@ def _descent(response: Response) -> Iterator[tuple[Floats, float]]:
         energy = distortion * cloud.scale**2 + 2 * response.sigma**2 * divergence
         yield response.weights, float(energy / len(cloud))
         log_prior = np.log(mass / mass.sum())
-        response = replace(response, weights=cloud.means(sums, fallback=response.weights))
+        response = replace(response, pairing=Pairing(cloud, cloud.means(sums, fallback=response.weights)))
 
 
 def _responsibility_sums(response: Response) -> tuple[float, Floats]:
@@ -94,5 +94,5 @@ def _responsibility_sums(response: Response) -> tuple[float, Floats]:
         shares = response.features(block) / firing.totals[:, None]
         return float(firing.negentropies().sum()), firing.activations.T @ shares
 
-    negentropy, sums = sum_over_blocks(work, len(response.cloud), response.block_rows)
+    negentropy, sums = sum_over_blocks(work, len(response.cloud), response.pairing.block_rows)
     return negentropy, sums

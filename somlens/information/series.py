@@ -32,7 +32,7 @@ class Series:
 
     @classmethod
     def of(cls, response: Response, columns: Ints, change: float) -> "Series":
-        inward = response.cloud.inward(response.weights).T[columns]
+        inward = response.pairing.inward.T[columns]
         middles, halves = (inward.max(axis=1) + inward.min(axis=1)) / 2, np.ptp(inward, axis=1) / 2
         v = (inward - middles[:, None]) / np.where(halves > 0, halves, 1.0)[:, None]
         gain = change * response.sharpness
@@ -51,23 +51,22 @@ class Series:
     def changes(
         self, chosen: Ints, y: Floats, present: Floats, firing: Firing
     ) -> tuple[Floats, Floats, Floats]:
-        """What refocusing each chosen component adds to `firing.sums()`, and (T, B) the size of the terms."""
+        """What refocusing each chosen component adds to `Firing.sums`, and (T, B) the size of the terms."""
         v, b, expm1_b = self.v[chosen], self.b[chosen], self.expm1_b[chosen]
         y = y.astype(v.dtype)
-        count, lengths = _count_of_terms(y), abs(y)
+        lengths = abs(y)
+        count = _count_of_terms(lengths)
         # exp(d) − 1 is the sum over k of of_rows[k] × of_units[k]. Without the 1, it keeps more digits.
         of_rows, of_units = _powers(present, y, count), _powers(expm1_b + 1, v, count)
         of_units /= np.array([math.factorial(k) for k in range(count)], v.dtype)[:, None, None]
         of_units[0] = expm1_b
 
-        def over_units(values: Floats) -> Floats:
-            sums = (of_units.reshape(-1, v.shape[1]) @ values.T).reshape(of_rows.shape)
-            return np.asarray(np.einsum("ktb,ktb->tb", sums, of_rows))
-
-        before, deviations = firing.centred
-        growth = over_units(before)  # of each row's total
+        before = firing.centred[0]
+        over_units = of_units.reshape(-1, v.shape[1]) @ firing.centred.reshape(-1, v.shape[1]).T
+        # Each row's total grows by `growth`.
+        growth, tilt = np.einsum("ktcb,ktb->ctb", over_units.reshape(count, len(v), 2, -1), of_rows)
         shrink = 1 / (1 + growth)
-        negentropies = (over_units(deviations) * shrink - log1p(growth)).sum(axis=1, dtype=float)
+        negentropies = (tilt * shrink - log1p(growth)).sum(axis=1, dtype=float)
         of_rows *= shrink
         sums = (of_rows.reshape(-1, y.shape[1]) @ before).reshape(of_units.shape)
         of_units *= sums
@@ -79,13 +78,13 @@ class Series:
         return negentropies, gained - (growth * shrink) @ before, sizes
 
 
-def _count_of_terms(y: Floats) -> int:
+def _count_of_terms(lengths: Floats) -> int:
     """The first k at which the mean of |y|ᵏ / k! is lost in the rounding of |y|, for every component."""
-    fourth = np.square(np.square(y, dtype=float))
-    typical, largest = np.vecdot(fourth, fourth).max() / y.shape[1], fourth.max() ** 0.25
+    fourth = np.square(np.square(lengths, dtype=float))
+    typical, largest = np.vecdot(fourth, fourth).max() / lengths.shape[1], fourth.max() ** 0.25
     typical **= 1 / 8
     # What is left out has one sign, so it must be far below rounding, which mostly cancels.
-    negligible = float(np.finfo(y.dtype).eps) * typical / 100
+    negligible = max(float(np.finfo(lengths.dtype).eps) * lengths.mean(axis=1).max() / 50, 1e-15)
     term, count = typical, 1
     while term > negligible or count < 2:
         count += 1

@@ -7,7 +7,7 @@ import numpy as np
 
 from somlens.base.arrays import Floats
 from somlens.base.progress import stage
-from somlens.information.firing import Response, plogp
+from somlens.information.firing import Pairing, Response, plogp
 from somlens.maps.cloud import Cloud
 from somlens.maps.matching import best_units
 
@@ -30,9 +30,10 @@ def sigma_for(cloud: Cloud, weights: Floats, information: float) -> float:
     sigma, slope = typical / 2, -2.0
     if len(cloud) > 2 * _SAMPLE_ROWS:
         with stage(end=0.1):
-            sigma, slope = _solve(Response(cloud.sample(_SAMPLE_ROWS), weights, sigma), information, slope)
+            sample = Pairing(cloud.sample(_SAMPLE_ROWS), weights)
+            sigma, slope = _solve(Response(sample, sigma), information, slope)
     with stage(start=0.1):
-        return _solve(Response(cloud, weights, sigma), information, slope)[0]
+        return _solve(Response(Pairing(cloud, weights), sigma), information, slope)[0]
 
 
 def _solve(response: Response, target: float, slope: float) -> tuple[float, float]:

@@ -25,6 +25,7 @@ def fixed_sample(rows: int, most: int) -> Ints:
 
 def _extremes(data: Floats) -> list[Floats]:
     """The lowest and highest of each column, and NaN for those with a missing cell."""
+    data = np.asfortranarray(data)
     return [np.fmin.reduce(data), np.fmax.reduce(data), data.min(axis=0)]
 
 
@@ -93,11 +94,12 @@ class Cloud:
 
     @lazy
     def variety(self) -> float:
-        """The effective number of different rows, counted among a few thousand."""
+        """The effective number of different rows, from the equal pairs among a few thousand."""
         some = self.features[:: max(1, len(self) // 2_000)]
         marks = some @ np.cos(np.arange(some.shape[1]))
         _, counts = np.unique(np.round(marks / (1e-4 * marks.std() or 1.0)), return_counts=True)
-        return float(len(some) ** 2 / (counts @ counts))
+        equal = (counts @ counts - len(some)) / max(1, len(some) * (len(some) - 1))
+        return float(1 / (equal + 1 / len(self)))
 
     def take(self, rows: Ints) -> "Cloud":
         return Cloud(read_only(self.features[rows]), self.gappy, self.centre, self.scale)
