@@ -47,8 +47,9 @@ def _previews() -> None:
         if isinstance(table, np.ndarray) or table.exists():
             study = somlens.analyze(table)
             exact, rough = study.losses, study.current.sample.network.losses(study.sigma)
+            charted = study.current.chart_sample.network.losses(study.sigma)
             pairs = {
-                "variables": (exact.net("variables"), rough.net("variables")),
+                "variables": (exact.net("variables"), charted.net("variables")),
                 "units": (exact.units, rough.units),
                 "a joint map": (exact.joint_plane(0, "net"), rough.joint_plane(0, "net")),
             }
@@ -56,7 +57,8 @@ def _previews() -> None:
                 f"{kind} {np.corrcoef(a, b)[0, 1]:.3f} ({np.abs(a - b).max() / np.abs(a).max():.0%})"
                 for kind, (a, b) in pairs.items()
             )
-            print(f"  {name}, from {len(study.current.sample.som.rows)} rows: {agreement}", flush=True)
+            sizes = " and ".join(str(len(each.network.cloud)) for each in (charted, rough))
+            print(f"  {name}, from {sizes} rows: {agreement}", flush=True)
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
 
 from benchmarks.timing import blobs
 from somlens.examples import example_path
@@ -50,7 +50,7 @@ def drag(app: Driver, name: str) -> str:
     def drawn() -> None:
         panel = app.board.cards["unit-loss"].panel
         if panel.caption in moved and (not pictures or pictures[-1][0] is not panel):
-            app.window.tabs.board.viewport().repaint()
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)  # onto the screen
             pictures.append((panel, time.perf_counter(), time.perf_counter() - moved[panel.caption]))
 
     app.board.drawn.connect(drawn)

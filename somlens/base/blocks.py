@@ -69,7 +69,7 @@ def split(rows: int, most: int) -> list[slice]:
 
 
 def over_blocks(work: Callable[[slice], T], rows: int, most: int) -> Iterator[T]:
-    """`work(block)` for each block of at most `most` rows, in order. `work` must not call this in turn.
+    """`work(block)` for each block of at most `most` rows, in order. `work` may call this in turn.
 
     The blocks do not depend on the number of threads, so neither do sums over them.
     Only a few are queued at a time, so a quick job never waits behind a long one.

@@ -24,6 +24,7 @@ class Bar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
+        self._sliders: list[Slider] = []
         self.row = QHBoxLayout(self)
         self.row.setContentsMargins(10, 4, 10, 6)
         session.changed.connect(self.refresh)
@@ -33,9 +34,10 @@ class Bar(QWidget):
         self.row.addWidget(form)
         return form
 
-    def add_slider(self, name: str, slider: Slider, stretch: int = 1) -> Slider:
+    def add_slider(self, name: str, slider: Slider, stretch: int = 1, **others: object) -> Slider:
         slider.setObjectName(name)
-        slider.edited.connect(lambda value: self.session.set(**{name: value}))
+        slider.edited.connect(lambda value: self.session.set(**{name: value}, **others))
+        self._sliders.append(slider)
         self.row.addWidget(slider, stretch)
         return slider
 
@@ -49,6 +51,10 @@ class Bar(QWidget):
 
     def show_panels(self, panels: Sequence[Panel]) -> None:
         """Called when results arrive."""
+
+    def catch_up(self) -> None:
+        for slider in self._sliders:
+            slider.catch_up()
 
 
 class LossBar(Bar):
@@ -122,13 +128,11 @@ class EnhanceBar(Bar):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         options = EnhanceSettings.options()
-        self.count = Slider("n", options["count"])
-        self.count.edited.connect(lambda count: session.set(count=count, focus=()))
+        self.count = self.add_slider("count", Slider("n", options["count"]), focus=())
         self.auto = button("Auto", lambda: session.set(count=None, focus=()), options["count"].help)
         self.pick = button("Pick…", self._pick, "Choose the variables in focus by hand.")
         for widget in (self.auto, self.pick):
             widget.setCheckable(True)
-        self.row.addWidget(self.count, 1)
         self.row.addWidget(self.auto)
         self.row.addWidget(self.pick)
         self.row.addSpacing(10)

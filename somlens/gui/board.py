@@ -30,6 +30,7 @@ class Board(QAbstractScrollArea):
     menu_asked = Signal(object, QPoint)
     planned = Signal()
     drawn = Signal()  # every card in sight shows its latest panel
+    renewed = Signal()  # and some of those are new, or none is awaited
 
     def __init__(
         self, parent: QWidget, session: Session, pointer: Pointer, name: str, plan: Callable[[Study], Page]
@@ -40,16 +41,15 @@ class Board(QAbstractScrollArea):
         self.page = Page([])
         self.cards: dict[str, LiveCard] = {}
         self.enlarged: str | None = None
-        self.empty_text = ""
-        self._spare: list[
-            LiveCard
-        ] = []  # never deleted: a worker's garbage collection must not free a widget
+        self._empty_text = ""
+        # Never deleted: a worker's garbage collection must not free a widget.
+        self._spare: list[LiveCard] = []
         self._layout = Arrangement({}, [], 0)
         self._laid_out: object = None
         self._em = base_em()
         self._visible: list[str] = []
         self._unpainted: list[str] = []
-        self._forming = False
+        self._forming = self._news = False
         self._paint_timer = QTimer(self, singleShot=True, interval=0)
         self._paint_timer.timeout.connect(self._paint_some)
         self._stale_timer = QTimer(self, singleShot=True, interval=_STALE_MS)
@@ -62,7 +62,7 @@ class Board(QAbstractScrollArea):
         self.verticalScrollBar().setSingleStep(30)
         session.changed.connect(self.replan)
         self.builder.wants_met.connect(self.replan)
-        self.builder.built.connect(self._repaint)
+        self.builder.built.connect(self._show_news)
         pointer.zoomed.connect(self._repaint)
         pointer.moved.connect(self._show_pointer)
 
@@ -80,6 +80,11 @@ class Board(QAbstractScrollArea):
         self._forming = True
         self.builder.take(page, [replace(panel, forming=True, caption="training…") for panel in panels])
         self._show(page)
+
+    def show_if_empty(self, text: str) -> None:
+        if text != self._empty_text:
+            self._empty_text = text
+            self.viewport().update()
 
     def enlarge(self, key: str | None) -> None:
         """Show one panel alone; the same key again, or None, shows them all."""
@@ -149,6 +154,10 @@ class Board(QAbstractScrollArea):
         self.builder.show(self.page, [self.page.slots[key] for key in self._visible])
         self._repaint()
 
+    def _show_news(self) -> None:
+        self._news = True
+        self._repaint()
+
     def _repaint(self) -> None:
         self._unpainted += [key for key in self._visible if key not in self._unpainted]
         self._paint_timer.start()
@@ -162,8 +171,11 @@ class Board(QAbstractScrollArea):
                 self._paint(key)
         if self._unpainted:
             self._paint_timer.start()
-        else:
-            self.drawn.emit()
+            return
+        self.drawn.emit()
+        if self._news or not self.builder.missing():
+            self._news = False
+            self.renewed.emit()
 
     def _paint(self, key: str) -> None:
         card = self.cards.get(key) or self._new_card(key)
@@ -229,7 +241,7 @@ class Board(QAbstractScrollArea):
         with QPainter(self.viewport()) as painter:
             painter.setPen(colour("muted"))
             if not self.page.slots:
-                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.empty_text)
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self._empty_text)
             for top, heading in self._layout.headings:
                 y = _MARGIN + round(top * self._em) - self.verticalScrollBar().value()
                 line = QRect(_MARGIN + 4, y, self.viewport().width(), round(HEADING * self._em))

@@ -7,6 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from somlens.base.blocks import over_blocks
 from somlens.base.errors import SomlensError
 from somlens.base.progress import each
 from somlens.gui.session import Session
@@ -20,6 +21,12 @@ from somlens.study.analysis import Task
 _LIVE_LANES = ("maps", "losses", "enhancing", "selection")
 _REST_MS = 200  # without a change, before previews give way to exact results
 _MOST_HIDDEN_PANELS = 100
+
+
+def _panels(slots: list[Slot], *, preview: bool) -> list[Panel]:
+    if slots[0].lane == "losses" and slots[0].analysis.worth_threads:
+        return list(over_blocks(lambda one: slots[one.start].panel(preview=preview), len(slots), 1))
+    return each(partial(Slot.panel, preview=preview), slots)
 
 
 class Builder(QObject):
@@ -46,7 +53,7 @@ class Builder(QObject):
 
     @property
     def settled(self) -> bool:
-        return not self._missing() and not self._previews() and self._next_want() is None
+        return not self.missing() and not self._previews() and self._next_want() is None
 
     def show(self, page: Page, visible: list[Slot]) -> None:
         if any(not self.is_current(slot) and slot.has_preview for slot in visible):
@@ -69,7 +76,7 @@ class Builder(QObject):
         """Results for a map that has been replaced are dropped."""
         return slot.key in self._page.slots and self._page.slots[slot.key].analysis is slot.analysis
 
-    def _missing(self) -> list[Slot]:
+    def missing(self) -> list[Slot]:
         return [slot for slot in self._visible if not self.is_current(slot)]
 
     def _previews(self) -> list[Slot]:
@@ -84,7 +91,7 @@ class Builder(QObject):
     def _advance(self) -> None:
         if self._session.paused:
             return
-        missing = self._missing()
+        missing = self.missing()
         lanes: dict[str, list[Slot]] = {}
         for slot in missing:
             lanes.setdefault(slot.lane, []).append(slot)
@@ -114,7 +121,7 @@ class Builder(QObject):
         self._asked[lane] = slots
         self._session.jobs.submit(
             self._kind(lane),
-            partial(each, partial(Slot.panel, preview=lane != "exact"), slots),
+            partial(_panels, slots, preview=lane != "exact"),
             partial(self._accept, slots),
             failed=failed,
             interrupt=lane not in _LIVE_LANES or bool(old and not self._belongs(old[0])),

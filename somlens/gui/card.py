@@ -29,7 +29,7 @@ class _Outline:
             box.addItem(item, ignoreBounds=True)
 
     def show(self, lines: Floats) -> None:
-        if not np.array_equal(lines, self.lines):
+        if lines is not self.lines and not np.array_equal(lines, self.lines):
             self.lines, path = lines, path_of(lines)
             for item in self._items:
                 item.setPath(path)

@@ -56,9 +56,10 @@ class ColumnModel(QAbstractTableModel):
 
     def show_table(self, table: Table | None) -> None:
         old, self.table = self.table, table
+        if old and old is table:
+            return
         if old and table and old.frame is table.frame:
-            if old is not table:
-                self._view.viewport().update()
+            self._view.viewport().update()
             if all(old.columns[name].transform == new.transform for name, new in table.columns.items()):
                 return
         else:

@@ -135,8 +135,12 @@ def _paint_bars(painter: QPainter, corners: Floats, fill: QColor) -> None:
     ratio = painter.device().devicePixelRatio()
     starts, ends = np.round(np.sort(corners, axis=1) * ratio).transpose(1, 0, 2)
     sizes = np.maximum(ends - starts, corners[:, 0] != corners[:, 1])
-    for box in (np.hstack([starts, sizes]) / ratio).tolist():
-        painter.fillRect(QRectF(*box), fill)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(fill)
+    painter.drawRects([QRectF(*box) for box in (np.hstack([starts, sizes]) / ratio).tolist()])
+    painter.restore()
 
 
 def _paint_cells(painter: QPainter, cells: Cells, plot: QRectF, view: Box) -> None:

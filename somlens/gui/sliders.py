@@ -10,7 +10,7 @@ from somlens.base.options import Option
 from somlens.gui.controls import NumberBox, explained, label
 from somlens.gui.theme import colour
 
-_DRAG_MS = 25  # a mouse reports moves more often than pictures can follow, and each would slow them
+_LONGEST_PAUSE_MS = 120
 
 
 class _MarkedSlider(QSlider):
@@ -27,6 +27,8 @@ class _MarkedSlider(QSlider):
 
 
 class Slider(QWidget):
+    """A mouse reports moves faster than pictures can follow. So a drag pauses until told to `catch_up`."""
+
     edited = Signal(object)
 
     def __init__(self, symbol: str, option: Option, *, step: int = 1) -> None:
@@ -39,11 +41,11 @@ class Slider(QWidget):
         self.slider.setPageStep(5 * step)
         self.slider.setMinimumSize(80, 24)
         self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self._pause = QTimer(self, singleShot=True, interval=_DRAG_MS)
+        self._pause = QTimer(self, singleShot=True, interval=_LONGEST_PAUSE_MS)
         self._unsent = False
-        self._pause.timeout.connect(self._send_unsent)
+        self._pause.timeout.connect(self.catch_up)
         self.slider.valueChanged.connect(self._moved)
-        self.slider.sliderReleased.connect(self._send_unsent)
+        self.slider.sliderReleased.connect(self.catch_up)
         self.box: NumberBox = explained(NumberBox(option, self._stepped), option)
         self.box.edited.connect(self.edited)
         layout = QHBoxLayout(self)
@@ -75,9 +77,10 @@ class Slider(QWidget):
     def _moved(self) -> None:
         self._unsent = True
         if not (self.slider.isSliderDown() and self._pause.isActive()):
-            self._send_unsent()
+            self.catch_up()
 
-    def _send_unsent(self) -> None:
+    def catch_up(self) -> None:
+        self._pause.stop()
         if self._unsent:
             self._unsent = False
             self._pause.start()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QPoint, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
@@ -53,6 +53,8 @@ class Tabs(QWidget):
         self.board.menu_asked.connect(self.menu_asked)
         self.board.planned.connect(self._refresh)
         self.board.builder.built.connect(lambda panels: self.bar.show_panels(panels))
+        # Painting and computing both need the interpreter, so they are quicker in turn than together.
+        self.board.renewed.connect(self._catch_up, Qt.ConnectionType.QueuedConnection)
         self._bars: dict[Callable[[Session], bars.Bar], bars.Bar] = {}
         self._stack = QStackedWidget()
 
@@ -90,16 +92,18 @@ class Tabs(QWidget):
         self.board.replan()
         self.bar.refresh()
 
+    def _catch_up(self) -> None:
+        self.bar.catch_up()
+
     def _show_forming(self, page: Page, panels: Sequence[Panel]) -> None:
         self.board.show_forming(page, panels)
 
     def _refresh(self) -> None:
         session, study = self._session, self._session.study
         training = session.jobs.has("train")
-        self.board.empty_text = (
+        self.board.show_if_empty(
             "Training…" if training else "No map yet. Choose the variables, and press Train."
         )
-        self.board.viewport().update()
         if study:
             variables = study.som.prepared.variables if study.trained else ()
             categorical = [each.name for each in variables if each.categories]

@@ -52,6 +52,12 @@ class Network(Pairing):
             last = self._last[:] = [Response(self, sigma)]
         return last[0]
 
+    def without(self, variable: int, sigma: float, epsilon: float) -> Response:
+        """The response with a variable deleted (equation 6)."""
+        factors = np.full(self.cloud.width, epsilon)
+        factors[self.components[variable]] = 1 - epsilon
+        return Response(self, sigma, factors)
+
     def losses(self, sigma: float | None = None, epsilon: float = LossSettings.epsilon) -> "InformationLoss":
         asked = LossSettings(sigma, epsilon)
         return InformationLoss(self, self.response(asked.sigma or self.default_sigma), asked.epsilon)
@@ -137,14 +143,11 @@ class InformationLoss:
     def joint_plane(self, variable: int, reading: str = "raw") -> Floats:
         """(M,): one variable's joint losses, without computing the others'."""
         if variable not in self._planes:
-            factors = np.full(self.network.cloud.width, self.epsilon)
-            factors[self.network.components[variable]] = 1 - self.epsilon
+            response = self.network.without(variable, self.sigma, self.epsilon)
             with stage("Joint losses", end=0.2):
                 information = self._kept.information
             with stage("Joint losses", start=0.2):
-                losses = deletions.unit_losses(
-                    replace(self.response, factors=factors), self.epsilon, information
-                )
+                losses = deletions.unit_losses(response, self.epsilon, information)
             self._planes[variable] = read_only(losses)
         if reading == "net":
             return self._planes[variable]

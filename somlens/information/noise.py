@@ -32,7 +32,8 @@ class NoiseReference:
 
     def line(self, sigma: float, epsilon: float = LossSettings.epsilon) -> float:
         """Its net loss, to be compared with `InformationLoss.net("variables")`."""
-        return float(_net_losses(self.network, np.array([self.variable]), sigma, epsilon)[0])
+        deleted = self.network.without(self.variable, sigma, epsilon)
+        return Response(self.network, sigma, epsilon).information - deleted.information
 
 
 def noise_reference(som: Som) -> NoiseReference:
@@ -50,7 +51,7 @@ def noise_reference(som: Som) -> NoiseReference:
             noisy = _with_shuffled(som, rows, copied, random)
         network = Network(noisy.cloud, noisy.weights, noisy.groups)
         with stage(start=0.9):
-            losses = _net_losses(network, variables + np.arange(len(copied)), sigma, LossSettings.epsilon)
+            losses = _net_losses(network, network.components[variables:], sigma, LossSettings.epsilon)
         chosen = noisy.spread_sample(max(100, _LINE_CELLS // som.lattice.size))
         sampled = replace(network, cloud=network.cloud.take(chosen))
         return float(losses.max()), NoiseReference(sampled, variables + int(losses.argmax()))
@@ -71,7 +72,6 @@ def _with_shuffled(som: Som, rows: Ints, copied: Ints, random: np.random.Generat
     return train_prepared(widened, som.settings or MapSettings(shape=som.shape, lattice=som.lattice.kind))
 
 
-def _net_losses(network: Network, variables: Ints, sigma: float, epsilon: float) -> Floats:
+def _net_losses(network: Network, deleted: list[Ints], sigma: float, epsilon: float) -> Floats:
     kept = Response(network, sigma, epsilon)
-    deleted = [network.components[t] for t in variables]
     return kept.information - refocused_information(kept, deleted, 1 - 2 * epsilon)

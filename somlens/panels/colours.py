@@ -59,7 +59,7 @@ def accent(palette: str) -> Colour:
 
 def colours_of(values: Floats, low: float, high: float, colours: Colours) -> Colours:
     """Values beyond the limits get the end colours, and missing ones a neutral grey."""
-    steps = np.clip((np.nan_to_num(values, nan=low) - low) / (high - low) * len(colours), 0, len(colours) - 1)
+    steps = np.fmin(np.fmax((values - low) / (high - low) * len(colours), 0), len(colours) - 1)
     return np.where(np.isnan(values)[:, None], rgb(NEUTRAL), colours[steps.astype(int)])
 
 

@@ -1,6 +1,7 @@
 """Lays out a panel's title, axes, colour bar and legend, in ems from its top left, for every renderer."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -190,6 +191,6 @@ def _spaced(axis: Axis, start: float, end: float, measure: Measure | None) -> li
         return ticks  # a bar without its name is useless, so names shrink instead
     room = max((measure(text) + 0.5 for _, text in ticks), default=0) if measure else 0.9 * SMALL
     for step in range(1, len(ticks)):
-        if np.abs(np.diff([at for at, _ in ticks[::step]])).min() >= room:
+        if all(abs(second[0] - first[0]) >= room for first, second in pairwise(ticks[::step])):
             return ticks[::step]
     return ticks[:1]

@@ -16,6 +16,7 @@ P = ParamSpec("P")
 _KEPT_RESULTS = 12  # of each measure
 # In exponentials, or what takes as long. A picture of the first cost keeps up with a drag.
 _EXACT_PICTURE_COST, _PREVIEW_COST = 100e6, 60e6
+_CHART_PREVIEW_COST, _THREADED_COST = 20e6, 15e6
 _LEAST_PREVIEW_ROWS = 100
 
 
@@ -39,6 +40,18 @@ class Analysis:
     def needs_preview(self) -> bool:
         rows = len(self.som.rows)
         return rows * self._cost_a_row > _EXACT_PICTURE_COST and rows > 3 * _LEAST_PREVIEW_ROWS
+
+    @property
+    def worth_threads(self) -> bool:
+        """For the panels of one picture. Small ones would only queue for the interpreter."""
+        return len(self.som.rows) * self._cost_a_row > _THREADED_COST
+
+    @lazy
+    def chart_sample(self) -> "Analysis":
+        """For variable and row losses, which cost less for each row and need more of them."""
+        units, components = self.som.weights.shape
+        count = int(_CHART_PREVIEW_COST / units / (components + 8))
+        return self.sampled(count) if count > len(self.sample.som.rows) else self.sample
 
     @lazy
     def sample(self) -> "Analysis":
