@@ -13,9 +13,9 @@ import pandas as pd
 import somlens
 from benchmarks.timing import blobs
 from somlens.base.arrays import Floats
-from somlens.information import deletions
-from somlens.information.firing import Response
-from somlens.information.precision import TOLERANCE, Rounded, precisely
+from somlens.information import deletions, units
+from somlens.information.firing import TOLERANCE, Response
+from somlens.information.precision import Rounded, precisely
 
 
 def _table(random: np.random.Generator) -> Floats:
@@ -49,7 +49,7 @@ def main(seed: int = 0, tables: int = 100) -> None:
         records.append((compute.__qualname__.split(".")[0], single, error))
         return chosen
 
-    with patch.object(deletions, "precisely", compare):
+    with patch.object(deletions, "precisely", compare), patch.object(units, "precisely", compare):
         for _ in range(tables):
             som = somlens.train(_table(random), epochs=8)
             default = somlens.information_loss(som.data, som.weights).sigma

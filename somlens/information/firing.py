@@ -1,6 +1,6 @@
 """The one routine for firing probabilities and information (equations 2–5). Losses are its callers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from somlens.base.blocks import sum_over_blocks
 from somlens.base.lazy import lazy
 from somlens.maps.cloud import BLOCK_CELLS, Cloud, Precision
 
+TOLERANCE = 1e-5
 # Logits within this of 0 can be exponentiated as they are.
 _SAFE_LOGIT = {np.float32: 25.0, np.float64: 150.0}
 _STEEP_REACH = 1e3
@@ -73,6 +74,8 @@ class Pairing:
 
     cloud: Cloud
     weights: Floats
+    # Of the spread of the losses of one kind. It is larger only for previews.
+    tolerance: float = field(default=TOLERANCE, kw_only=True)
 
     @lazy
     def inward(self) -> Floats:

@@ -11,6 +11,7 @@ from somlens.base.progress import each, stage
 from somlens.information import deletions, width
 from somlens.information.firing import Pairing, Response
 from somlens.information.settings import LossSettings
+from somlens.information.units import unit_losses
 
 KINDS = ("variables", "units", "rows", "joint")
 
@@ -100,7 +101,7 @@ class InformationLoss:
         with stage("Unit losses", end=0.2):
             information = self.information
         with stage("Unit losses", start=0.2):
-            return read_only(deletions.unit_losses(self.response, self.epsilon, information))
+            return read_only(unit_losses(self.response, self.epsilon, information))
 
     @lazy
     def rows(self) -> Floats:
@@ -147,7 +148,7 @@ class InformationLoss:
             with stage("Joint losses", end=0.2):
                 information = self._kept.information
             with stage("Joint losses", start=0.2):
-                losses = deletions.unit_losses(response, self.epsilon, information)
+                losses = unit_losses(response, self.epsilon, information)
             self._planes[variable] = read_only(losses)
         if reading == "net":
             return self._planes[variable]

@@ -9,7 +9,6 @@ import numpy as np
 from somlens.base.arrays import Floats
 from somlens.information.firing import Response
 
-TOLERANCE = 1e-5  # of the spread of the losses of one kind
 _LEAST_WORK = 1e6  # under this, double precision takes no longer
 
 
@@ -35,12 +34,12 @@ def precisely(
     In `mixed` precision only `Response.product` is single.
     """
     tries = []
-    if response.single_rounding < TOLERANCE * spread:
+    if response.single_rounding < response.pairing.tolerance * spread:
         tries.append(replace(response, precision=np.float32, products=np.float32))
     if mixed:
         tries.append(replace(response, products=np.float32))
     for attempt in tries if response.pairing.work > _LEAST_WORK else ():
         rough = compute(attempt)
-        if rough.error < TOLERANCE * np.ptp(rough.values):
+        if rough.error < response.pairing.tolerance * np.ptp(rough.values):
             return rough.values
     return compute(response).values

@@ -31,7 +31,7 @@ class Slot:
     def panel(self, *, preview: bool = False) -> Panel:
         analysis, note = self.analysis, ""
         if preview and self.has_preview:
-            analysis = self.analysis.sample if self.width is None else self.analysis.chart_sample
+            analysis = analysis.chart_sample if self.lane == "losses" and self.width else analysis.sample
         if analysis is not self.analysis:
             note = f"Preview from {len(analysis.som.rows):,} of {len(self.analysis.som.rows):,} rows"
         panel = self.build(analysis, *self.args)

@@ -7,6 +7,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from somlens.base.lazy import lazy
 from somlens.base.progress import checkpoint
+from somlens.information.firing import TOLERANCE
 from somlens.information.loss import Network
 from somlens.maps.som import Som
 
@@ -18,17 +19,19 @@ _KEPT_RESULTS = 12  # of each measure
 _EXACT_PICTURE_COST, _PREVIEW_COST = 100e6, 60e6
 _CHART_PREVIEW_COST, _THREADED_COST = 20e6, 15e6
 _LEAST_PREVIEW_ROWS = 100
+_PREVIEW_TOLERANCE = 2e-3  # far under the error that the choice of rows brings
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
     som: Som
+    tolerance: float = TOLERANCE
     _results: dict[str, dict[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
     _locks: dict[str, RLock] = field(default_factory=dict, init=False, repr=False)
 
     @lazy
     def network(self) -> Network:
-        return Network(self.som.cloud, self.som.weights, self.som.groups)
+        return Network(self.som.cloud, self.som.weights, self.som.groups, tolerance=self.tolerance)
 
     @property
     def _cost_a_row(self) -> float:
@@ -51,21 +54,23 @@ class Analysis:
         """For variable and row losses, which cost less for each row and need more of them."""
         units, components = self.som.weights.shape
         count = int(_CHART_PREVIEW_COST / units / (components + 8))
-        return self.sampled(count) if count > len(self.sample.som.rows) else self.sample
+        return self.sampled(count, _PREVIEW_TOLERANCE) if count > len(self.sample.som.rows) else self.sample
 
     @lazy
     def sample(self) -> "Analysis":
         """The same map with few enough rows to keep up with a slider."""
-        return self.sampled(max(_LEAST_PREVIEW_ROWS, int(_PREVIEW_COST / self._cost_a_row)))
+        return self.sampled(
+            max(_LEAST_PREVIEW_ROWS, int(_PREVIEW_COST / self._cost_a_row)), _PREVIEW_TOLERANCE
+        )
 
-    def sampled(self, count: int) -> "Analysis":
+    def sampled(self, count: int, tolerance: float = TOLERANCE) -> "Analysis":
         """The same map with a fixed sample of rows, spread over the units as all rows are."""
         som = self.som
         if len(som.rows) <= count:
             return self
         chosen = som.spread_sample(count)
         prepared = replace(som.prepared, rows=som.rows[chosen], data=som.data[chosen])
-        return Analysis(replace(som, prepared=prepared, cloud=som.cloud.take(chosen)))
+        return Analysis(replace(som, prepared=prepared, cloud=som.cloud.take(chosen)), tolerance)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 
 import somlens
-from somlens.information import deletions
+from somlens.information import units
 from somlens.information.loss import KINDS
 from tests.reference_losses import literal, plain
 from tests.support import DATA, clustered, example, shared
@@ -96,7 +96,7 @@ def test_an_outlier_does_not_cut_the_series_short():
 
 
 def test_a_large_map_is_taken_in_slabs_of_units(monkeypatch):
-    monkeypatch.setattr(deletions, "_MOST_PAIRS", 30)
+    monkeypatch.setattr(units, "_MOST_PAIRS", 30)
     data, weights = clustered(15, 3), clustered(10, 3, seed=1)
     assert_accurate(somlens.information_loss(data, weights, 2, 0.9), judged(data, weights, 2, 0.9))
 
