@@ -87,6 +87,10 @@ class Cloud:
         return columns
 
     @lazy
+    def _minus_complete(self) -> Floats:
+        return np.where(self.presence_columns == self.features.shape[1] - 1, -1.0, 0.0)
+
+    @lazy
     def lengths(self) -> Floats:
         """(S,): each row's distance from the centre, in steps of `scale`."""
         values = self.features[:, : self.width]
@@ -115,8 +119,11 @@ class Cloud:
         inward = self.inward(weights)
         weighted = inward * factors
         squares = inward * weighted
-        complete = self.presence_columns == self.features.shape[1] - 1
-        return np.vstack([2 * weighted.T, -squares.T[self.gappy], -(squares @ complete.astype(float))])
+        terms = np.empty((self.features.shape[1], len(weights)))
+        np.multiply(weighted.T, 2, out=terms[: self.width])
+        terms[self.width : -1] = -squares.T[self.gappy]
+        terms[-1] = squares @ self._minus_complete
+        return terms
 
     def means(self, sums: Floats, fallback: Floats) -> Floats:
         """Means of present cells, from (M, L + G + 1) weighted sums of `features`; `fallback` where none."""

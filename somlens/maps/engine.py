@@ -13,9 +13,7 @@ from somlens.base.lazy import lazy
 from somlens.base.progress import checkpoint
 from somlens.maps.cloud import Cloud
 from somlens.maps.lattice import Lattice
-from somlens.maps.matching import best_units
-
-_LEAST_SPARSE_CELLS = 20_000  # under this, importing scipy.sparse takes longer than all the training
+from somlens.maps.matching import sums_by_best_unit
 
 
 def minisom_layout(lattice: Lattice) -> Ints:
@@ -104,9 +102,7 @@ class Engine(MiniSom):  # type: ignore[misc]
     def batch_epoch(self, search: "Search", epoch: int) -> None:
         """One epoch of `train_batch_offline`, with whole blocks of rows in place of its loop."""
         weights, cloud = self.unit_weights, search.cloud
-        best = search.best_units(self._lattice, weights)
-        sums = _sums_by_unit(cloud.features, best, len(weights))
-        sums = self._lattice.neighbourhood_sums(sums, self._radii[epoch])
+        sums = self._lattice.neighbourhood_sums(search.sums(weights), self._radii[epoch])
         weights += self._rates[epoch] * (cloud.means(sums, fallback=weights) - weights)
         self._weights = weights[self._layout]
 
@@ -114,33 +110,25 @@ class Engine(MiniSom):  # type: ignore[misc]
 class Search:
     """Finds best units in single precision, which is twice as fast, wherever that can tell units apart."""
 
-    def __init__(self, cloud: Cloud) -> None:
+    def __init__(self, cloud: Cloud, lattice: Lattice) -> None:
         self.cloud = cloud
-        self._typical_square = float(np.median(cloud.lengths[:: max(1, len(cloud) // 500)]) ** 2)
+        lengths = np.sort(cloud.lengths[:: max(1, len(cloud) // 500)])
+        self._least_gap = max(0.01 * float(lengths[len(lengths) // 2]), 1e-10)
+        self._neighbours = lattice.edges[:: max(1, len(lattice.edges) // 100)].T
 
     @lazy
     def _single(self) -> Floats:
         return self.cloud.features.astype(np.float32)
 
-    def best_units(self, lattice: Lattice, weights: Floats) -> Ints:
+    def sums(self, weights: Floats) -> Floats:
+        """Of the cloud's features, over each unit's rows."""
         terms = self.cloud.terms(weights)
         if len(self.cloud) * len(weights) > 100_000:
-            first, second = lattice.edges[:: max(1, len(lattice.edges) // 100)].T
-            gaps = np.sort(np.square((weights[first] - weights[second]) / self.cloud.scale).sum(axis=1))
-            if gaps[len(gaps) // 4] > max(1e-4 * self._typical_square, 1e-20):
-                return best_units(self._single, terms.astype(np.float32))
-        return best_units(self.cloud.features, terms)
-
-
-def _sums_by_unit(rows: Floats, best: Ints, units: int) -> Floats:
-    if rows.size < _LEAST_SPARSE_CELLS:
-        sums = np.zeros((units, rows.shape[1]))
-        np.add.at(sums, best, rows)
-        return sums
-    from scipy.sparse import csc_array
-
-    membership = csc_array((np.ones(len(rows)), best, np.arange(len(rows) + 1)), shape=(units, len(rows)))
-    return np.asarray(membership @ rows)
+            first, second = weights[self._neighbours]
+            gaps = (first - second) / self.cloud.scale
+            if np.count_nonzero(np.vecdot(gaps, gaps) > self._least_gap**2) >= 0.75 * len(gaps):
+                return sums_by_best_unit(self.cloud, self._single, terms.astype(np.float32))
+        return sums_by_best_unit(self.cloud, self.cloud.features, terms)
 
 
 def _masked_distance(row: Floats, weights: Floats) -> Any:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from somlens.base.arrays import Floats, Ints, norms, read_only
-from somlens.base.blocks import over_blocks
+from somlens.base.blocks import over_blocks, sum_over_blocks
 from somlens.maps.cloud import BLOCK_CELLS, Cloud
 
-_CELLS_A_TASK = 1 << 21  # enough work to be worth handing to a thread
+_CELLS_A_TASK = 1 << 21
+_LEAST_TASK_ROWS = 200
+_LEAST_SHARED_WORK = 2e7  # multiplications that are worth waking a second thread for
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,17 +22,37 @@ class Matches:
 
 def best_units(features: Floats, terms: Floats) -> Ints:
     """(S,): the closest unit to each row, in the precision of the arguments. See `Cloud`."""
-    units = terms.shape[1]
-    step = max(32, 4 * BLOCK_CELLS // terms.itemsize // units)
-    best = np.empty(len(features), dtype=np.intp)
+    rows = len(features)
+    parts = over_blocks(lambda block: _closest(features[block], terms), rows, _task_rows(rows, terms))
+    return np.concatenate(list(parts))
 
-    def search(block: slice) -> None:
-        closeness = np.empty((step, units), dtype=terms.dtype)
-        for start in range(block.start, block.stop, step):
-            rows = slice(start, min(start + step, block.stop))
-            np.matmul(features[rows], terms, out=closeness[: rows.stop - start]).argmax(1, out=best[rows])
 
-    list(over_blocks(search, len(features), max(step, _CELLS_A_TASK // units)))
+def sums_by_best_unit(cloud: Cloud, features: Floats, terms: Floats) -> Floats:
+    """Each unit's sum of `cloud.features` over its rows. The search uses `features`, a copy of them."""
+    width, units = terms.shape
+    places = np.arange(units * width).reshape(units, width)
+
+    def add_up(block: slice) -> tuple[Floats]:
+        sums, best = np.zeros(places.size), _closest(features[block], terms)
+        np.add.at(sums, places.take(best, axis=0).ravel(), cloud.features[block].ravel())
+        return (sums,)
+
+    (sums,) = sum_over_blocks(add_up, len(cloud), _task_rows(len(cloud), terms))
+    return np.asarray(sums.reshape(places.shape))
+
+
+def _task_rows(rows: int, terms: Floats) -> int:
+    width, units = terms.shape
+    most = max(_LEAST_TASK_ROWS, _CELLS_A_TASK // max(units, 4 * width))
+    return min(most, (rows + 1) // 2) if rows * units * (width + 4) > _LEAST_SHARED_WORK else most
+
+
+def _closest(features: Floats, terms: Floats) -> Ints:
+    step = min(len(features), max(32, 8 * BLOCK_CELLS // terms.itemsize // terms.shape[1]))
+    best, closeness = np.empty(len(features), dtype=np.intp), np.empty((step, terms.shape[1]), terms.dtype)
+    for start in range(0, len(features), step):
+        some = features[start : start + step]
+        np.matmul(some, terms, out=closeness[: len(some)]).argmax(1, out=best[start : start + step])
     return best
 
 

@@ -75,7 +75,7 @@ def _steps(
     engine = Engine(lattice, start, radii, rates, settings.seed)
     yield engine, 0.0
     if batch:
-        search = Search(cloud)
+        search = Search(cloud, lattice)
         for epoch in range(steps):
             with stage(start=epoch / steps, end=(epoch + 1) / steps):
                 engine.batch_epoch(search, epoch)

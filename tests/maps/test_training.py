@@ -43,7 +43,7 @@ def test_blocked_batch_training_equals_minisoms(kind, shape):
     stock.train_batch_offline(data, epochs)
 
     decay = 1 / (1 + np.arange(epochs) / (epochs / 2))
-    engine, search = Engine(lattice, start, 2 * decay, 0.8 * decay), Search(Cloud.of(data))
+    engine, search = Engine(lattice, start, 2 * decay, 0.8 * decay), Search(Cloud.of(data), lattice)
     for epoch in range(epochs):
         engine.batch_epoch(search, epoch)
     np.testing.assert_allclose(engine.get_weights(), stock.get_weights(), atol=1e-10)
@@ -72,7 +72,7 @@ def test_a_batch_epoch_is_the_weighted_mean_of_present_cells(missing):
     best = masked_distances(data, start).argmin(axis=1)
     pull = np.exp(-cdist(lattice.positions, lattice.positions[best], "sqeuclidean") / 2)
     engine = Engine(lattice, start, np.ones(1), np.ones(1))
-    engine.batch_epoch(Search(Cloud.of(data)), 0)
+    engine.batch_epoch(Search(Cloud.of(data), lattice), 0)
     np.testing.assert_allclose(engine.unit_weights, pull @ np.nan_to_num(data) / (pull @ ~np.isnan(data)))
 
 
