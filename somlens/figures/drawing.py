@@ -28,7 +28,7 @@ def artists(marks: Iterable[Mark], transform: Transform, fonts: Fonts) -> Iterat
     for mark in marks:
         if artist := _artist(mark, fonts):
             artist.set_transform(transform)
-            artist.set_zorder(1)  # equal, so that they are drawn in this order
+            artist.set_zorder(1)  # equal, so that axes draw them in this order
             artist.set_clip_on(False)
             yield artist
 

@@ -22,7 +22,7 @@ from somlens.panels.panel import Panel
 from somlens.study.study import Study
 
 _MARGIN = 5
-_PAINT_SECONDS = 0.016  # at a stretch; the remaining cards wait for the next turn of the event loop
+_PAINT_SECONDS = 0.012  # at a stretch; the remaining cards wait for the next turn of the event loop
 _STALE_MS = 300
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from io import BytesIO
 from pathlib import Path
 
+from pyqtgraph.functions import ndarray_from_qimage
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QGridLayout, QListWidget, QSizePolicy, QWidget
@@ -35,18 +35,14 @@ class FigureRequest:
 
     def picture(self) -> tuple[QImage, str]:
         """With a note for the user, or nothing."""
-        from PIL.PngImagePlugin import PngImageFile  # Image.open refuses our largest figures
-
         from somlens.figures.gallery import Gallery
 
-        rendered = Gallery(self.study).render(self._view, "png", self.settings)
-        # In a worker, QImage.fromData stalls the window, and a QImageReader can deadlock with it.
-        with PngImageFile(BytesIO(rendered.content)) as decoded:
-            pixels = decoded.convert("RGBA").tobytes()
-            picture = QImage(pixels, decoded.width, decoded.height, QImage.Format.Format_RGBA8888).copy()
+        pixels, note = Gallery(self.study).pixels(self._view, self.settings)
+        picture = QImage(pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGBX8888)
+        ndarray_from_qimage(picture)[...] = pixels  # unlike Qt's own copy, this lets the window run
         picture.setDotsPerMeterX(density := round(self.settings.dpi / 0.0254))
         picture.setDotsPerMeterY(density)
-        return picture, rendered.note
+        return picture, note
 
     def save(self, path: Path) -> str:
         from somlens.figures.gallery import Gallery

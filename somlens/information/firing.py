@@ -1,6 +1,6 @@
 """The one routine for firing probabilities and information (equations 2–5). Losses are its callers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -74,8 +74,7 @@ class Pairing:
 
     cloud: Cloud
     weights: Floats
-    # Of the spread of the losses of one kind. It is larger only for previews.
-    tolerance: float = field(default=TOLERANCE, kw_only=True)
+    tolerance: float = TOLERANCE  # of the spread of the losses of one kind; larger only for previews
 
     @lazy
     def inward(self) -> Floats:

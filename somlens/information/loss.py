@@ -9,19 +9,27 @@ from somlens.base.errors import SomlensError
 from somlens.base.lazy import lazy
 from somlens.base.progress import each, stage
 from somlens.information import deletions, width
-from somlens.information.firing import Pairing, Response
+from somlens.information.firing import TOLERANCE, Pairing, Response
 from somlens.information.settings import LossSettings
 from somlens.information.units import unit_losses
+from somlens.maps.cloud import Cloud
 
 KINDS = ("variables", "units", "rows", "joint")
 
 
 @dataclass(frozen=True, eq=False)
-class Network(Pairing):
+class Network:
     """Rows and weights: everything that the losses depend on but σ and ε."""
 
+    cloud: Cloud
+    weights: Floats
     groups: Ints  # (L,): the variable that each component belongs to
+    tolerance: float = TOLERANCE
     _last: list[Response] = field(default_factory=list, init=False)
+
+    @lazy
+    def pairing(self) -> Pairing:
+        return Pairing(self.cloud, self.weights, self.tolerance)
 
     @lazy
     def components(self) -> list[Ints]:
@@ -50,14 +58,14 @@ class Network(Pairing):
         """The last one is kept, because it does not depend on ε."""
         last = self._last[:]
         if not last or last[0].sigma != sigma:
-            last = self._last[:] = [Response(self, sigma)]
+            last = self._last[:] = [Response(self.pairing, sigma)]
         return last[0]
 
     def without(self, variable: int, sigma: float, epsilon: float) -> Response:
         """The response with a variable deleted (equation 6)."""
         factors = np.full(self.cloud.width, epsilon)
         factors[self.components[variable]] = 1 - epsilon
-        return Response(self, sigma, factors)
+        return Response(self.pairing, sigma, factors)
 
     def losses(self, sigma: float | None = None, epsilon: float = LossSettings.epsilon) -> "InformationLoss":
         asked = LossSettings(sigma, epsilon)

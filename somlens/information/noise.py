@@ -33,7 +33,7 @@ class NoiseReference:
     def line(self, sigma: float, epsilon: float = LossSettings.epsilon) -> float:
         """Its net loss, to be compared with `InformationLoss.net("variables")`."""
         deleted = self.network.without(self.variable, sigma, epsilon)
-        return Response(self.network, sigma, epsilon).information - deleted.information
+        return Response(self.network.pairing, sigma, epsilon).information - deleted.information
 
 
 def noise_reference(som: Som) -> NoiseReference:
@@ -73,5 +73,5 @@ def _with_shuffled(som: Som, rows: Ints, copied: Ints, random: np.random.Generat
 
 
 def _net_losses(network: Network, deleted: list[Ints], sigma: float, epsilon: float) -> Floats:
-    kept = Response(network, sigma, epsilon)
+    kept = Response(network.pairing, sigma, epsilon)
     return kept.information - refocused_information(kept, deleted, 1 - 2 * epsilon)

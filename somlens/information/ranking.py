@@ -54,7 +54,7 @@ def rank(som: Som, alpha: float = EnhanceSettings.alpha, known: Ranking | None =
 
 def _scores(network: Network, alpha: float, sigma: float) -> tuple[Floats, Ints, Floats]:
     """The enhanced information, the order that it gives, and the relative information."""
-    blurred = Response(network, sigma, alpha**-2, highest_factor=alpha**2)
+    blurred = Response(network.pairing, sigma, alpha**-2, highest_factor=alpha**2)
     change = alpha**2 - alpha**-2
     with stage(end=0.5):
         enhanced = np.maximum(refocused_information(blurred, network.components, change), 0)

@@ -72,13 +72,13 @@ def _lines(section: Section, width: float, height: float) -> list[list[tuple[Seq
     stacks, width = section.stacks, width + GAP
     if not stacks:
         return []
-    widths = [_natural_width(stack[0], height) for stack in stacks]
     # Stretching to the screen must not push a line over, so it breaks as at the section's own height.
-    least = [_natural_width(stack[0], min(height, section.height)) for stack in stacks]
+    low = min(height, section.height)
     if not any(stack[0].width for stack in stacks):
         # Maps alone form an even grid.
         group = section.per_line or 1
-        fitting = max(group, int(width / max(least[0] * 0.9, _LEAST_MAP_WIDTH - 0.6)) // group * group)
+        narrowest = _natural_width(stacks[0][0], low)
+        fitting = max(group, int(width / max(narrowest * 0.9, _LEAST_MAP_WIDTH - 0.6)) // group * group)
         # The fewest on a line that need no more lines, so that the last is not nearly empty.
         count = math.ceil(len(stacks) / group / math.ceil(len(stacks) / fitting)) * group
         return [
@@ -86,6 +86,8 @@ def _lines(section: Section, width: float, height: float) -> list[list[tuple[Seq
             for at in range(0, len(stacks), count)
         ]
 
+    widths = [_natural_width(stack[0], height) for stack in stacks]
+    least = [_natural_width(stack[0], low) for stack in stacks]
     lines: list[list[int]] = [[]]
     squeeze = _MOST_SQUEEZE if sum(least) * _MOST_SQUEEZE <= width else 0.95
     for index in range(len(stacks)):

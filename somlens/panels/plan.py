@@ -1,6 +1,7 @@
 """Making a page's slots from a study."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from somlens.panels import losses, maps
@@ -21,6 +22,10 @@ class Plan:
         self.study, self.analysis = study, analysis or study.current
         self.wants: list[Task[Any]] = []
         self.borders = self.want(study.clusters) if study.style.borders and analysis is None else None
+        self._look = Look(study.style.palette, study.style.hits, None, self.borders)
+        self._own_looks = {
+            key: replace(self._look, limits=(low, high)) for key, low, high in study.style.limits
+        }
 
     def want(self, task: Task[Any]) -> Any:
         self.wants.append(task)
@@ -28,10 +33,7 @@ class Plan:
 
     def map(self, key: str, title: str, build: Callable[..., Panel], *args: Any, lane: str = "maps") -> Slot:
         """The builder's last argument is a `Look`."""
-        style = self.study.style
-        limits = next(((low, high) for name, low, high in style.limits if name == key), None)
-        look = Look(style.palette, style.hits, limits, self.borders)
-        return Slot(key, title, build, self.analysis, (*args, look), lane)
+        return Slot(key, title, build, self.analysis, (*args, self._own_looks.get(key, self._look)), lane)
 
     def chart(
         self, key: str, title: str, width: float, build: Callable[..., Panel], *args: Any, lane: str = "maps"

@@ -31,7 +31,7 @@ class Analysis:
 
     @lazy
     def network(self) -> Network:
-        return Network(self.som.cloud, self.som.weights, self.som.groups, tolerance=self.tolerance)
+        return Network(self.som.cloud, self.som.weights, self.som.groups, self.tolerance)
 
     @property
     def _cost_a_row(self) -> float:

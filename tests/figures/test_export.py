@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from somlens import SomlensError
-from somlens.figures import export, fonts
+from somlens.figures import fonts, writers
 from somlens.figures.gallery import Gallery
 from somlens.figures.settings import FigureSettings
 from tests.support import clustered, example, studied
@@ -92,7 +92,7 @@ def test_a_character_that_no_font_has_is_reported():
 def test_a_failed_export_leaves_the_old_file(iris, tmp_path, monkeypatch):
     path = tmp_path / "figure.png"
     path.write_bytes(b"old")
-    monkeypatch.setattr(export, "MAX_PIXELS", 100)
+    monkeypatch.setattr(writers, "MAX_PIXELS", 100)
     with pytest.raises(SomlensError, match="too many"):
         iris.save(("labels",), path, FigureSettings())
     assert [(each.name, each.read_bytes()) for each in tmp_path.iterdir()] == [("figure.png", b"old")]

@@ -13,6 +13,7 @@ from PySide6.QtSvg import QSvgRenderer
 from somlens.figures import fonts
 from somlens.figures.export import render
 from somlens.figures.settings import FigureSettings
+from somlens.figures.writers import content_of
 from somlens.panels import pages
 from somlens.panels.arrange import arrange
 from somlens.panels.frame import frame
@@ -29,7 +30,7 @@ def pixels_of(image):
 
 
 def exported(page, kind):
-    content = render(page, kind, SETTINGS).content
+    content = render(page, SETTINGS, lambda sheet: content_of(sheet, kind, SETTINGS.dpi)).content
     if kind == "png":
         return np.asarray(Image.open(io.BytesIO(content)).convert("RGB"))
     if kind == "pdf":
