@@ -90,7 +90,8 @@ def as_main_program(window: "Window") -> Iterator[None]:
             log.handlers[0].setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     hook, interval = sys.excepthook, sys.getswitchinterval()
     sys.excepthook = lambda _kind, error, _traceback: window.report(error)
-    sys.setswitchinterval(0.0005)  # a worker in Python code hands the interpreter back to the window sooner
+    # One repaint asks for the interpreter hundreds of times, and waits this long for a busy worker each time.
+    sys.setswitchinterval(2e-5)
     interrupt = signal.signal(signal.SIGINT, lambda *_: window.close())
     try:
         with sparing_modules():
