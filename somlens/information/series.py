@@ -55,27 +55,30 @@ class Series:
         v, b, expm1_b = self.v[chosen], self.b[chosen], self.expm1_b[chosen]
         y = y.astype(v.dtype)
         lengths = abs(y)
-        count = _count_of_terms(lengths)
+        count = _count_of_terms(lengths) + 1  # only `linear` needs the last
         # exp(d) − 1 is the sum over k of of_rows[k] × of_units[k]. Without the 1, it keeps more digits.
         of_rows, of_units = _powers(present, y, count), _powers(expm1_b + 1, v, count)
         of_units /= np.array([math.factorial(k) for k in range(count)], v.dtype)[:, None, None]
         of_units[0] = expm1_b
 
         before = firing.centred[0]
-        over_units = of_units.reshape(-1, v.shape[1]) @ firing.centred.reshape(-1, v.shape[1]).T
+        over_units = of_units[:-1].reshape(-1, v.shape[1]) @ firing.centred.reshape(-1, v.shape[1]).T
         # Each row's total grows by `growth`.
-        growth, tilt = np.einsum("ktcb,ktb->ctb", over_units.reshape(count, len(v), 2, -1), of_rows)
+        growth, tilt = np.einsum("ktcb,ktb->ctb", over_units.reshape(count - 1, len(v), 2, -1), of_rows[:-1])
         shrink = 1 / (1 + growth)
         negentropies = (tilt * shrink - log1p(growth)).sum(axis=1, dtype=float)
-        of_rows *= shrink
+        of_rows[1:] *= shrink
+        of_rows[0] = growth * shrink  # or 1 − shrink, but with all its digits
         sums = (of_rows.reshape(-1, y.shape[1]) @ before).reshape(of_units.shape)
+        lost = sums[0].copy()
+        sums[0] = (present[:1] if present.all() else present) @ before - lost
         of_units *= sums
         # `linear` is Σ p·y·v after the change, since y·v times each term is k times the next.
         ones_and_ks = np.array([[1] * count, range(count)], v.dtype)
         gained, linear = (ones_and_ks @ of_units.reshape(count, -1)).reshape(2, *v.shape)
         negentropies += (linear + b * (sums[0] + gained)).sum(axis=1, dtype=float)
         sizes = (np.exp(lengths + self.largest_b[chosen, None]) - 1) * shrink
-        return negentropies, gained - (growth * shrink) @ before, sizes
+        return negentropies, gained - lost, sizes
 
 
 def _count_of_terms(lengths: Floats) -> int:
@@ -83,8 +86,8 @@ def _count_of_terms(lengths: Floats) -> int:
     fourth = np.square(np.square(lengths, dtype=float))
     typical, largest = np.vecdot(fourth, fourth).max() / lengths.shape[1], fourth.max() ** 0.25
     typical **= 1 / 8
-    # What is left out has one sign, so it must be far below rounding, which mostly cancels.
-    negligible = max(float(np.finfo(lengths.dtype).eps) * lengths.mean(axis=1).max() / 50, 1e-15)
+    # What is left out has one sign, so it must be well below rounding, which mostly cancels.
+    negligible = max(float(np.finfo(lengths.dtype).eps) * lengths.mean(axis=1).max() / 5, 1e-15)
     term, count = typical, 1
     while term > negligible or count < 2:
         count += 1
