@@ -12,15 +12,18 @@ import numpy as np
 import pandas as pd
 from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
 
+from benchmarks.planted import SHARED_DATA
 from benchmarks.timing import blobs
 from somlens.examples import example_path
+from somlens.figures.settings import FORMATS, FigureSettings
 from somlens.gui.app import as_main_program, run
+from somlens.gui.export_dialog import FigureRequest
 from somlens.panels.losses import At
 from somlens.study.selection import Selection
 from somlens.study.writing import save_table
 from tests.gui.driver import Driver, spin, wait_until
 
-_DRAG_SECONDS = 3.0
+_DRAG_SECONDS = _JOB_SECONDS = 3.0
 
 
 class Stalls:
@@ -102,6 +105,10 @@ def _jobs(app: Driver, path: Path, folder: Path) -> dict[str, Callable[[], objec
         (folder / name).unlink(missing_ok=True)
         app.menu(action).pick_file(folder / name)
 
+    def figure(name: str) -> None:
+        request = FigureRequest(app.study, "overview", None, FigureSettings())
+        window.exports.write(folder / name, partial(request.save, folder / name))
+
     return {
         "open": reopen,
         **{
@@ -110,7 +117,10 @@ def _jobs(app: Driver, path: Path, folder: Path) -> dict[str, Callable[[], objec
         },
         "select": select,
         "save": save,
-        "figure": partial(window.exports.copy, "overview"),
+        "reopen": partial(window.documents.open, folder / "study.somlens"),
+        "copy": partial(window.exports.copy, "overview"),
+        **{kind: partial(figure, f"figure.{kind}") for kind in FORMATS},
+        "xlsx": partial(export, "Export result tables…", "tables.xlsx"),
         "tables": partial(export, "Export result tables…", "tables.csv"),
         "report": partial(export, "Write a report…", "report.html"),
     }
@@ -121,7 +131,7 @@ def _responsiveness(app: Driver, name: str, path: Path, folder: Path) -> None:
     stalls, longest, cancels = Stalls(), {}, {}
     for job, start in _jobs(app, path, folder).items():
         app.session.resume()
-        if job in ("tables", "report"):
+        if job in ("xlsx", "tables", "report"):
             start()  # Qt's own file dialog is not what is measured
             stalls.restart()
         else:
@@ -131,7 +141,7 @@ def _responsiveness(app: Driver, name: str, path: Path, folder: Path) -> None:
             wait_until(lambda: app.session.mapped, 300)
         begun = time.perf_counter()
         spin(150)
-        wait_until(lambda begun=begun: app.window.settled or time.perf_counter() - begun > 3)
+        wait_until(lambda begun=begun: app.window.settled or time.perf_counter() - begun > _JOB_SECONDS)
         if not app.session.jobs.idle:
             asked = time.perf_counter()
             app.session.cancel()
@@ -151,6 +161,8 @@ def main() -> None:
         folder = Path(name)
         os.environ.update(XDG_CONFIG_HOME=name, XDG_DATA_HOME=name)
         files = {"votes": example_path("votes")}
+        if (SHARED_DATA / "diamonds.csv").exists() and not sys.argv[1:]:
+            files["diamonds"] = SHARED_DATA / "diamonds.csv"
         for rows, variables in ((2_000, 12), (200, 2_000), (50_000, 20), (1_000_000, 20)):
             label = f"{rows:,} × {variables:,}"
             if not sys.argv[1:] or str(rows) in sys.argv[1:]:

@@ -30,7 +30,6 @@ class Board(QAbstractScrollArea):
     menu_asked = Signal(object, QPoint)
     planned = Signal()
     drawn = Signal()  # every card in sight shows its latest panel
-    renewed = Signal()  # and some of those are new, or none is awaited
 
     def __init__(
         self, parent: QWidget, session: Session, pointer: Pointer, name: str, plan: Callable[[Study], Page]
@@ -49,7 +48,7 @@ class Board(QAbstractScrollArea):
         self._em = base_em()
         self._visible: list[str] = []
         self._unpainted: list[str] = []
-        self._forming = self._news = False
+        self._forming = False
         self._paint_timer = QTimer(self, singleShot=True, interval=0)
         self._paint_timer.timeout.connect(self._paint_some)
         self._stale_timer = QTimer(self, singleShot=True, interval=_STALE_MS)
@@ -62,7 +61,7 @@ class Board(QAbstractScrollArea):
         self.verticalScrollBar().setSingleStep(30)
         session.changed.connect(self.replan)
         self.builder.wants_met.connect(self.replan)
-        self.builder.built.connect(self._show_news)
+        self.builder.built.connect(self._repaint)
         pointer.zoomed.connect(self._repaint)
         pointer.moved.connect(self._show_pointer)
 
@@ -154,10 +153,6 @@ class Board(QAbstractScrollArea):
         self.builder.show(self.page, [self.page.slots[key] for key in self._visible])
         self._repaint()
 
-    def _show_news(self) -> None:
-        self._news = True
-        self._repaint()
-
     def _repaint(self) -> None:
         self._unpainted += [key for key in self._visible if key not in self._unpainted]
         self._paint_timer.start()
@@ -171,11 +166,8 @@ class Board(QAbstractScrollArea):
                 self._paint(key)
         if self._unpainted:
             self._paint_timer.start()
-            return
-        self.drawn.emit()
-        if self._news or not self.builder.missing():
-            self._news = False
-            self.renewed.emit()
+        else:
+            self.drawn.emit()
 
     def _paint(self, key: str) -> None:
         card = self.cards.get(key) or self._new_card(key)

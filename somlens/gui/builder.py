@@ -53,7 +53,11 @@ class Builder(QObject):
 
     @property
     def settled(self) -> bool:
-        return not self.missing() and not self._previews() and self._next_want() is None
+        return not self._missing() and not self._previews() and self._next_want() is None
+
+    @property
+    def awaits_picture(self) -> bool:
+        return any(slot.lane in _LIVE_LANES for slot in self._missing())
 
     def show(self, page: Page, visible: list[Slot]) -> None:
         if any(not self.is_current(slot) and slot.has_preview for slot in visible):
@@ -76,7 +80,7 @@ class Builder(QObject):
         """Results for a map that has been replaced are dropped."""
         return slot.key in self._page.slots and self._page.slots[slot.key].analysis is slot.analysis
 
-    def missing(self) -> list[Slot]:
+    def _missing(self) -> list[Slot]:
         return [slot for slot in self._visible if not self.is_current(slot)]
 
     def _previews(self) -> list[Slot]:
@@ -91,7 +95,7 @@ class Builder(QObject):
     def _advance(self) -> None:
         if self._session.paused:
             return
-        missing = self.missing()
+        missing = self._missing()
         lanes: dict[str, list[Slot]] = {}
         for slot in missing:
             lanes.setdefault(slot.lane, []).append(slot)

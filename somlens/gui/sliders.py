@@ -10,7 +10,7 @@ from somlens.base.options import Option
 from somlens.gui.controls import NumberBox, explained, label
 from somlens.gui.theme import colour
 
-_LONGEST_PAUSE_MS = 120
+_LONGEST_PAUSE_MS = 300
 
 
 class _MarkedSlider(QSlider):
@@ -64,7 +64,8 @@ class Slider(QWidget):
         self.slider.blockSignals(False)
 
     def show_value(self, value: float, unwise_under: float | None = None) -> None:
-        self.box.show_value(value)
+        if not self._unsent:
+            self.box.show_value(value)
         if not self.slider.isSliderDown():
             self.slider.blockSignals(True)
             self.slider.setValue(self._within(self._position_of(value)))
@@ -76,7 +77,9 @@ class Slider(QWidget):
 
     def _moved(self) -> None:
         self._unsent = True
-        if not (self.slider.isSliderDown() and self._pause.isActive()):
+        if self.slider.isSliderDown() and self._pause.isActive():
+            self.box.show_value(self._value_at(self.slider.value()))
+        else:
             self.catch_up()
 
     def catch_up(self) -> None:

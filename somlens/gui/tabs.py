@@ -53,8 +53,7 @@ class Tabs(QWidget):
         self.board.menu_asked.connect(self.menu_asked)
         self.board.planned.connect(self._refresh)
         self.board.builder.built.connect(lambda panels: self.bar.show_panels(panels))
-        # Painting and computing both need the interpreter, so they are quicker in turn than together.
-        self.board.renewed.connect(self._catch_up, Qt.ConnectionType.QueuedConnection)
+        self.board.drawn.connect(self._catch_up, Qt.ConnectionType.QueuedConnection)
         self._bars: dict[Callable[[Session], bars.Bar], bars.Bar] = {}
         self._stack = QStackedWidget()
 
@@ -93,7 +92,9 @@ class Tabs(QWidget):
         self.bar.refresh()
 
     def _catch_up(self) -> None:
-        self.bar.catch_up()
+        """Painting and computing both need the interpreter, so they are quicker in turn than together."""
+        if not self.board.builder.awaits_picture:
+            self.bar.catch_up()
 
     def _show_forming(self, page: Page, panels: Sequence[Panel]) -> None:
         self.board.show_forming(page, panels)

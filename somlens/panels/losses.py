@@ -82,7 +82,7 @@ def joint_loss(analysis: Analysis, index: int, at: At, shared_scale: bool, look:
         "losses",
         unit=at.unit,
         limits=readable_limits(loss.read("joint", at.reading)) if shared_scale else None,
-        caption=f"joint, {at.caption}",
+        caption=f"joint, {at.caption}" if analysis.previewed_share == 1 else at.caption,
         status=_information(loss),
         help=f"Joint loss: the information lost when “{name}” is deleted, and then each unit.",
     )
@@ -130,8 +130,11 @@ def _top_quarter(som: Som, variable: int) -> Ints:
 
 def row_loss(analysis: Analysis, at: At, class_column: str | None, most: int, palette: str) -> Panel:
     """Rows in file order. Where there are too many, a bar spans the losses of a run of rows."""
-    som = analysis.som
-    values = at.losses(analysis).read("rows", at.reading)
+    som, loss = analysis.som, at.losses(analysis)
+    values = loss.read("rows", at.reading)
+    if analysis.previewed_share < 1:  # a row weighs more in a sample than in the whole table
+        shared = loss.shared if at.reading == "raw" else 0.0
+        values = shared + (values - shared) * analysis.previewed_share
     colours, legend = rgb(accent(palette)), []
     codes: Ints = np.zeros(len(values), dtype=np.intp)
     if class_column:

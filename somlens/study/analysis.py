@@ -16,7 +16,7 @@ P = ParamSpec("P")
 
 _KEPT_RESULTS = 12  # of each measure
 # In exponentials, or what takes as long. A picture of the first cost keeps up with a drag.
-_EXACT_PICTURE_COST, _PREVIEW_COST = 100e6, 60e6
+_EXACT_PICTURE_COST, _PREVIEW_COST = 100e6, 42e6
 _CHART_PREVIEW_COST, _THREADED_COST = 20e6, 15e6
 _LEAST_PREVIEW_ROWS = 100
 _PREVIEW_TOLERANCE = 2e-3  # far under the error that the choice of rows brings
@@ -25,13 +25,14 @@ _PREVIEW_TOLERANCE = 2e-3  # far under the error that the choice of rows brings
 @dataclass(frozen=True, eq=False)
 class Analysis:
     som: Som
-    tolerance: float = TOLERANCE
+    previewed_share: float = 1.0  # of a larger table's rows, if it only stands in for them
     _results: dict[str, dict[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
     _locks: dict[str, RLock] = field(default_factory=dict, init=False, repr=False)
 
     @lazy
     def network(self) -> Network:
-        return Network(self.som.cloud, self.som.weights, self.som.groups, self.tolerance)
+        tolerance = TOLERANCE if self.previewed_share == 1 else _PREVIEW_TOLERANCE
+        return Network(self.som.cloud, self.som.weights, self.som.groups, tolerance)
 
     @property
     def _cost_a_row(self) -> float:
@@ -53,24 +54,26 @@ class Analysis:
     def chart_sample(self) -> "Analysis":
         """For variable and row losses, which cost less for each row and need more of them."""
         units, components = self.som.weights.shape
-        count = int(_CHART_PREVIEW_COST / units / (components + 8))
-        return self.sampled(count, _PREVIEW_TOLERANCE) if count > len(self.sample.som.rows) else self.sample
+        count = int(_CHART_PREVIEW_COST / units / (components + 14))
+        return self._preview(count) if count > len(self.sample.som.rows) else self.sample
 
     @lazy
     def sample(self) -> "Analysis":
         """The same map with few enough rows to keep up with a slider."""
-        return self.sampled(
-            max(_LEAST_PREVIEW_ROWS, int(_PREVIEW_COST / self._cost_a_row)), _PREVIEW_TOLERANCE
-        )
+        return self._preview(max(_LEAST_PREVIEW_ROWS, int(_PREVIEW_COST / self._cost_a_row)))
 
-    def sampled(self, count: int, tolerance: float = TOLERANCE) -> "Analysis":
+    def _preview(self, count: int) -> "Analysis":
+        share = count / len(self.som.rows)
+        return Analysis(self.sampled(count).som, share) if share < 1 else self
+
+    def sampled(self, count: int) -> "Analysis":
         """The same map with a fixed sample of rows, spread over the units as all rows are."""
         som = self.som
         if len(som.rows) <= count:
             return self
         chosen = som.spread_sample(count)
         prepared = replace(som.prepared, rows=som.rows[chosen], data=som.data[chosen])
-        return Analysis(replace(som, prepared=prepared, cloud=som.cloud.take(chosen)), tolerance)
+        return Analysis(replace(som, prepared=prepared, cloud=som.cloud.take(chosen)))
 
 
 @dataclass(frozen=True)

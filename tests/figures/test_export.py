@@ -60,6 +60,15 @@ def test_pictures_have_the_resolution_that_was_asked_for_and_can_be_grey(iris, k
     assert pixels.min() < 40
 
 
+def test_a_picture_shows_all_that_the_pdf_does_and_is_opaque(iris):
+    pdf, png = (iris.render("overview", kind, FigureSettings(dpi=144)).content for kind in ("pdf", "png"))
+    with pypdfium2.PdfDocument(pdf) as document, Image.open(io.BytesIO(png)) as picture:
+        assert picture.mode == "RGB"
+        whole = document[0].render(scale=2).to_pil().crop((0, 0, *picture.size))
+        first, second = (np.asarray(each.convert("L").reduce(16), float) for each in (whole, picture))
+    assert np.abs(first - second).max() < 40
+
+
 def test_names_stay_text():
     gallery, keys = planes(NAMES)
     texts = {text.text for text in svg_parts(gallery.render(keys, "svg", FigureSettings()).content, "text")}

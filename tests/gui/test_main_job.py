@@ -72,6 +72,19 @@ def test_dragging_shows_pictures_on_the_way_each_with_its_own_settings(iris):
     assert iris.study.som is som
 
 
+def test_moves_of_a_drag_wait_for_the_picture_and_the_last_is_not_lost(iris):
+    sigma, sent = iris.control("sigma"), []
+    sigma.edited.connect(sent.append)
+    sigma.slider.setSliderDown(True)
+    for position in range(10, 60, 10):
+        sigma.slider.setValue(position)
+    last = float(sigma.box.text())
+    assert len(sent) == 1
+    assert last > sent[0]
+    wait_until(lambda: iris.panel("unit-loss").caption.startswith(f"σ {last:g},"))
+    assert sent[1:] == [last]
+
+
 def test_the_number_boxes_the_keyboard_and_auto(iris):
     sigma, default = iris.control("sigma"), iris.study.sigma
     iris.type(sigma.box, "0,25").settle()

@@ -1,4 +1,5 @@
 import json
+import weakref
 
 import numpy as np
 import pytest
@@ -93,6 +94,28 @@ def test_an_outlier_does_not_cut_the_series_short():
     sigma = 1.25 * somlens.information_loss(som.data, som.weights).sigma
     loss = somlens.information_loss(som.data, som.weights, sigma, 0.6)
     assert_accurate(loss, plain(som.data, som.weights, sigma, 0.6))
+
+
+@pytest.mark.parametrize("times_default", [0.4, 1, 2, 6])
+@pytest.mark.parametrize("kind", ["skewed", "rare answers", "outlier"])
+def test_lopsided_tables_keep_the_accuracy_in_every_precision(kind, times_default):
+    data = clustered(2200, 14)
+    data = (data - data.mean(axis=0)) / data.std(axis=0)
+    outlying = np.where(np.arange(len(data))[:, None] == 0, 30.0, data)
+    som = somlens.train(
+        {"skewed": np.exp(data), "rare answers": data > 1.3, "outlier": outlying}[kind], epochs=8
+    )
+    sigma = times_default * somlens.information_loss(som.data, som.weights).sigma
+    loss = somlens.information_loss(som.data, som.weights, sigma, 0.9)
+    assert_accurate(loss, plain(som.data, som.weights, sigma, 0.9))
+
+
+def test_losses_free_their_rows_without_the_garbage_collector():
+    loss = somlens.information_loss(clustered(30, 3), clustered(8, 3, seed=1))
+    assert loss.joint.shape == (3, 8)
+    rows = weakref.ref(loss.network.cloud)
+    del loss
+    assert rows() is None
 
 
 def test_a_large_map_is_taken_in_slabs_of_units(monkeypatch):

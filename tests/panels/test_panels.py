@@ -121,3 +121,16 @@ def test_borders_are_solid_only_where_the_rows_have_a_gap():
     cloud = np.random.default_rng(0).normal(size=(300, 2))
     assert max(lengths(studied(cloud, clusters=2))) < 0.3
     assert lengths(studied(cloud + np.repeat([[0, 0], [9, 9]], 150, axis=0), clusters=2)) == {0.58}
+
+
+@pytest.mark.parametrize("reading", ["net", "raw", "share"])
+def test_previews_of_the_charts_are_on_the_scale_of_the_exact_ones(reading):
+    study = studied(clustered(9000, 5)).with_settings(reading=reading)
+    for key in ("row-loss", "variable-loss"):
+        slot = pages.overview(study).slots[key]
+        rough, exact = slot.panel(preview=True), slot.panel()
+        assert rough.preview
+        shared = study.losses.shared * (reading == "raw")
+        assert rough.numbers().loss.mean() - shared == pytest.approx(
+            exact.numbers().loss.mean() - shared, rel=0.1
+        )
