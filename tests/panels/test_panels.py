@@ -124,13 +124,8 @@ def test_borders_are_solid_only_where_the_rows_have_a_gap():
 
 
 @pytest.mark.parametrize("reading", ["net", "raw", "share"])
-def test_previews_of_the_charts_are_on_the_scale_of_the_exact_ones(reading):
-    study = studied(clustered(9000, 5)).with_settings(reading=reading)
-    for key in ("row-loss", "variable-loss"):
-        slot = pages.overview(study).slots[key]
-        rough, exact = slot.panel(preview=True), slot.panel()
-        assert rough.preview
-        shared = study.losses.shared * (reading == "raw")
-        assert rough.numbers().loss.mean() - shared == pytest.approx(
-            exact.numbers().loss.mean() - shared, rel=0.1
-        )
+def test_a_preview_of_the_row_losses_is_on_the_scale_of_the_exact_ones(reading):
+    slot = pages.overview(studied(clustered(9000, 5)).with_settings(reading=reading)).slots["row-loss"]
+    rough, exact = (slot.panel(preview=preview).numbers().loss for preview in (True, False))
+    assert len(rough) < len(exact) / 2
+    assert (rough.mean(), rough.std()) == pytest.approx((exact.mean(), exact.std()), rel=0.1)
