@@ -15,6 +15,7 @@ from somlens.information.units import unit_losses
 from somlens.maps.cloud import Cloud
 
 KINDS = ("variables", "units", "rows", "joint")
+_PREVIEW_TOLERANCE = 2e-3  # far under the error that the choice of rows brings
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,12 +25,15 @@ class Network:
     cloud: Cloud
     weights: Floats
     groups: Ints  # (L,): the variable that each component belongs to
-    tolerance: float = TOLERANCE
+    # Under 1, the rows only stand in for a larger table's, and weigh as much as they do there.
+    previewed_share: float = 1.0
     _last: list[Response] = field(default_factory=list, init=False)
 
     @lazy
     def pairing(self) -> Pairing:
-        return Pairing(self.cloud, self.weights, self.tolerance)
+        return Pairing(
+            self.cloud, self.weights, TOLERANCE if self.previewed_share == 1 else _PREVIEW_TOLERANCE
+        )
 
     @lazy
     def components(self) -> list[Ints]:
@@ -139,7 +143,7 @@ class InformationLoss:
 
     def share(self, kind: str) -> Floats:
         """The paper's normalised losses: none negative, and 1 in all (in each plane, for `joint`)."""
-        return _shares(self.raw(kind))
+        return _shares(self.raw(kind)) * (self.network.previewed_share if kind == "rows" else 1)
 
     def raw(self, kind: str) -> Floats:
         if kind not in KINDS:
@@ -177,7 +181,7 @@ class InformationLoss:
         with stage("Row losses", end=0.3):
             _ = self._kept.sums
         with stage("Row losses", start=0.3):
-            return read_only(deletions.row_losses(self._kept, self.epsilon))
+            return read_only(deletions.row_losses(self._kept, self.epsilon) * self.network.previewed_share)
 
 
 def _shares(raw: Floats) -> Floats:

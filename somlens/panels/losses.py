@@ -130,11 +130,8 @@ def _top_quarter(som: Som, variable: int) -> Ints:
 
 def row_loss(analysis: Analysis, at: At, class_column: str | None, most: int, palette: str) -> Panel:
     """Rows in file order. Where there are too many, a bar spans the losses of a run of rows."""
-    som, loss = analysis.som, at.losses(analysis)
-    values = loss.read("rows", at.reading)
-    if analysis.previewed_share < 1:  # a row weighs more in a sample than in the whole table
-        shared = loss.shared if at.reading == "raw" else 0.0
-        values = shared + (values - shared) * analysis.previewed_share
+    som = analysis.som
+    values = at.losses(analysis).read("rows", at.reading)
     colours, legend = rgb(accent(palette)), []
     codes: Ints = np.zeros(len(values), dtype=np.intp)
     if class_column:

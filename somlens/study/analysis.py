@@ -7,7 +7,6 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from somlens.base.lazy import lazy
 from somlens.base.progress import checkpoint
-from somlens.information.firing import TOLERANCE
 from somlens.information.loss import Network
 from somlens.maps.som import Som
 
@@ -19,20 +18,18 @@ _KEPT_RESULTS = 12  # of each measure
 _EXACT_PICTURE_COST, _PREVIEW_COST = 100e6, 42e6
 _CHART_PREVIEW_COST, _THREADED_COST = 20e6, 15e6
 _LEAST_PREVIEW_ROWS = 100
-_PREVIEW_TOLERANCE = 2e-3  # far under the error that the choice of rows brings
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
     som: Som
-    previewed_share: float = 1.0  # of a larger table's rows, if it only stands in for them
+    previewed_share: float = 1.0  # see `Network`
     _results: dict[str, dict[Hashable, Any]] = field(default_factory=dict, init=False, repr=False)
     _locks: dict[str, RLock] = field(default_factory=dict, init=False, repr=False)
 
     @lazy
     def network(self) -> Network:
-        tolerance = TOLERANCE if self.previewed_share == 1 else _PREVIEW_TOLERANCE
-        return Network(self.som.cloud, self.som.weights, self.som.groups, tolerance)
+        return Network(self.som.cloud, self.som.weights, self.som.groups, self.previewed_share)
 
     @property
     def _cost_a_row(self) -> float:
