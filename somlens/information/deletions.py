@@ -35,6 +35,7 @@ def refocused_information(
         )
         return Rounded(after, expected_error(response, (errors.max() / rows) ** 0.5, steady=0.03, random=4))
 
+    # The factors in the guesses at spreads balance wasted tries against missed ones.
     spread = min(4 * response.information, 0.15) if len(groups) > 1 else 0.0
     return precisely(compute, response, spread)
 

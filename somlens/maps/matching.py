@@ -6,10 +6,10 @@ import numpy as np
 
 from somlens.base.arrays import Floats, Ints, norms, read_only
 from somlens.base.blocks import over_blocks, sum_over_blocks
+from somlens.base.progress import checkpoint
 from somlens.maps.cloud import BLOCK_CELLS, Cloud
 
 _CELLS_A_TASK = 1 << 21
-_LEAST_TASK_ROWS = 200
 _LEAST_SHARED_WORK = 2e7  # multiplications that are worth waking a second thread for
 
 
@@ -42,8 +42,9 @@ def sums_by_best_unit(cloud: Cloud, features: Floats, terms: Floats) -> Floats:
 
 
 def _task_rows(rows: int, terms: Floats) -> int:
+    """No fewer than the units, or a task's sums would be larger than its rows."""
     width, units = terms.shape
-    most = max(_LEAST_TASK_ROWS, _CELLS_A_TASK // max(units, 4 * width))
+    most = max(units, _CELLS_A_TASK // max(units, 4 * width))
     return min(most, (rows + 1) // 2) if rows * units * (width + 4) > _LEAST_SHARED_WORK else most
 
 
@@ -51,6 +52,7 @@ def _closest(features: Floats, terms: Floats) -> Ints:
     step = min(len(features), max(32, 8 * BLOCK_CELLS // terms.itemsize // terms.shape[1]))
     best, closeness = np.empty(len(features), dtype=np.intp), np.empty((step, terms.shape[1]), terms.dtype)
     for start in range(0, len(features), step):
+        checkpoint()
         some = features[start : start + step]
         np.matmul(some, terms, out=closeness[: len(some)]).argmax(1, out=best[start : start + step])
     return best
