@@ -8,12 +8,14 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.text import Text as TextArtist
 from matplotlib.transforms import Affine2D, Transform
 
+from somlens.base.arrays import Floats
 from somlens.figures.fonts import Fonts
 from somlens.panels.frame import Frame
-from somlens.panels.marks import Cells, Gradient, Lines, Mark, Shapes, Text, rectangles
+from somlens.panels.marks import Cells, Colour, Colours, Gradient, Lines, Mark, Shapes, Text, rectangles
 
 THEME = {"ink": "#000000", "muted": "#505050", "faint": "#d4d4d4", "paper": "#ffffff", "alert": "#b45309"}
 _GRADIENT_STEPS = 64
+_GROUP = 256  # polygons in one artist, which holds up the window and Cancel while it is written
 _SEAM = 0.15  # points of a cell's own colour around it, without which viewers show lines between cells
 
 
@@ -26,33 +28,35 @@ def frame_artists(frame: Frame, ems: Transform, fonts: Fonts) -> Iterator[Artist
 
 def artists(marks: Iterable[Mark], transform: Transform, fonts: Fonts) -> Iterator[Artist]:
     for mark in marks:
-        if artist := _artist(mark, fonts):
+        for artist in _artists(mark, fonts):
             artist.set_transform(transform)
             artist.set_zorder(1)  # equal, so that axes draw them in this order
             artist.set_clip_on(False)
             yield artist
 
 
-def _artist(mark: Mark, fonts: Fonts) -> Artist | None:
+def _in_groups(polygons: Floats, colours: Colours | Colour, *, seam: float = 0.0) -> Iterator[Artist]:
+    for start in range(0, len(polygons), _GROUP):
+        some = slice(start, start + _GROUP)
+        fill = THEME.get(colours, colours) if isinstance(colours, str) else colours[some] / 255
+        edges = fill if seam else "none"
+        yield PolyCollection(list(polygons[some]), facecolors=fill, edgecolors=edges, linewidths=seam)
+
+
+def _artists(mark: Mark, fonts: Fonts) -> Iterator[Artist]:
     match mark:
         case Cells():
-            colours = mark.colours / 255
-            return PolyCollection(
-                list(mark.tiling.polygons), facecolors=colours, edgecolors=colours, linewidths=_SEAM
-            )
+            yield from _in_groups(mark.tiling.polygons, mark.colours, seam=_SEAM)
         case Gradient():
             left, top, right, bottom = mark.box
             cuts = np.linspace(bottom, top, _GRADIENT_STEPS + 1)
             bands = rectangles(np.array([[left, cut, right, top] for cut in cuts[:-1]]))
             chosen = np.linspace(0, len(mark.colours) - 1, _GRADIENT_STEPS).round().astype(int)
-            return PolyCollection(list(bands), facecolors=mark.colours[chosen] / 255, linewidths=0)
-        case Shapes() if len(mark.polygons):
-            fill = (
-                THEME.get(mark.colours, mark.colours) if isinstance(mark.colours, str) else mark.colours / 255
-            )
-            return PolyCollection(list(mark.polygons), facecolors=fill, linewidths=0)
+            yield from _in_groups(bands, mark.colours[chosen])
+        case Shapes():
+            yield from _in_groups(mark.polygons, mark.colours)
         case Lines() if len(mark.paths):
-            return LineCollection(
+            yield LineCollection(
                 list(mark.paths),
                 colors=THEME.get(mark.colour, mark.colour),
                 linewidths=mark.width * fonts.size,
@@ -60,7 +64,7 @@ def _artist(mark: Mark, fonts: Fonts) -> Artist | None:
                 capstyle="butt" if mark.dashed else "round",
             )
         case Text() if mark.text:
-            return TextArtist(
+            yield TextArtist(
                 mark.x,
                 mark.y,
                 mark.text,
@@ -75,4 +79,3 @@ def _artist(mark: Mark, fonts: Fonts) -> Artist | None:
                 parse_math=False,
                 usetex=False,
             )
-    return None
