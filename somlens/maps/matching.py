@@ -9,7 +9,7 @@ from somlens.base.blocks import over_blocks, sum_over_blocks
 from somlens.base.progress import checkpoint
 from somlens.maps.cloud import BLOCK_CELLS, Cloud
 
-_CELLS_A_TASK = 1 << 21
+_CELLS_A_TASK = 1 << 22
 _LEAST_SHARED_WORK = 2e7  # multiplications that are worth waking a second thread for
 
 

@@ -63,10 +63,11 @@ def prepare(table: Table, scaling: str) -> Prepared:
         report(index / len(names) / 2)
         cells = _cells(table, name, kept)
         present = cells.to_numpy()
-        present = present[~pd.isna(present)]
+        if (missing := pd.isna(present)).any():
+            present = present[~missing]
         if len(present) == 0:
             empty.append(name)
-        elif (present == present[0]).all():
+        elif present[-1] == present[0] and (present == present[0]).all():
             constant.append(name)
         else:
             variables.append(fit_variable(table.columns[name], cells, scaling))

@@ -82,14 +82,16 @@ def fit_variable(column: Column, cells: pd.Series, default_scaling: str) -> Vari
     if cells.dtype.kind != "f":
         return _fit_categories(name, cells, scaling, column.weight)
     values = Variable(name, transform=column.transform).unscaled(cells)
-    values = values[~np.isnan(values)]
+    values = values.ravel()
+    if (missing := np.isnan(values)).any():
+        values = values[~missing]
     centre, spread = 0.0, 1.0
     if scaling == "zscore":
         size = np.abs(values).max()  # squares of very large or small values would overflow or vanish
         values = values / size
         mean = values.mean()
         values -= mean
-        centre, spread = mean * size, np.sqrt(np.square(values).sum() / (len(values) - 1)) * size
+        centre, spread = mean * size, np.sqrt(np.square(values, out=values).sum() / (len(values) - 1)) * size
     elif scaling == "range":
         centre, spread = float(values.min()), float(np.ptp(values))
     return Variable(name, (float(centre),), float(spread or 1.0) / column.weight, column.transform)
