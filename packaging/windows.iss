@@ -1,6 +1,6 @@
 ; An Inno Setup 6 recipe for an installer around dist\somlens. It has not been tested.
 ; py run bundle
-; iscc /DVersion=0.1.0 packaging\windows.iss
+; iscc /DVersion=0.1.1 packaging\windows.iss
 
 [Setup]
 AppName=somlens

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
         write_cod,
     )
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"
 __all__ = [
     "SomlensError",
     "analyze",

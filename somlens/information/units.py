@@ -36,7 +36,8 @@ def unit_losses(response: Response, epsilon: float, information: float) -> Float
 def _losses(response: Response, epsilon: float, deleted: slice) -> Rounded:
     """The changes in the two entropies have large terms that cancel. Those are left out of both."""
     rows = len(response.cloud)
-    remains, removed = (1 - epsilon) / epsilon, (2 * epsilon - 1) / epsilon
+    removed = (2 * epsilon - 1) / epsilon
+    remains = 1 - removed  # rounded as `left` is, which matters for an ε near 1
     conditional, rounding, taken, gains = sum_over_blocks(
         partial(_block_sums, response, removed, deleted),
         rows,
