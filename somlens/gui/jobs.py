@@ -18,6 +18,7 @@ from somlens.base.progress import Cancelled, watched
 T = TypeVar("T")
 
 _MOST_KINDS = 32
+_PAUSE_EVERY = 0.004  # seconds
 
 
 @dataclass(eq=False)
@@ -29,9 +30,14 @@ class Job:
     cancelled: Event = field(default_factory=Event)
     started: float = 0.0
     progress: tuple[str, float] = ("", 0.0)  # the worker writes it, and the window polls it
+    _next_pause: float = 0.0
 
     def note(self, label: str, fraction: float) -> None:
         self.progress = label, fraction
+        # Between very short NumPy calls, a worker takes the interpreter back before the window can wake.
+        if time.monotonic() > self._next_pause:
+            time.sleep(1e-5)
+            self._next_pause = time.monotonic() + _PAUSE_EVERY
 
 
 _own_job: ContextVar[Job] = ContextVar("own_job")
