@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from somlens.base.errors import SomlensError
-from somlens.base.progress import checkpoint, each
+from somlens.base.progress import each
 from somlens.figures.sheet import Piece, Sheet
 
 Pixels = NDArray[np.uint8]  # (height, width, 4): red, green, blue and 255
@@ -78,7 +78,8 @@ class _AllPieces(Artist):
 
 
 def _draw(piece: Piece, ems: Transform, figure: Figure, renderer: Any) -> None:
-    for artist in piece.artists(ems):
-        checkpoint()
+    def draw(artist: Artist) -> None:
         artist.set_figure(figure)
         artist.draw(renderer)
+
+    each(draw, piece.artists(ems))

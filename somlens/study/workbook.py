@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import IO, Any
 
 import pandas as pd
 from xlsxwriter import Workbook
@@ -13,10 +14,29 @@ from xlsxwriter.exceptions import FileCreateError
 
 from somlens.base.errors import SomlensError
 from somlens.base.files import replacing
-from somlens.base.progress import each, report, stage
+from somlens.base.progress import Cancelled, checkpoint, each, report, stage
 
 MAX_ROWS, MAX_COLUMNS, MAX_TEXT = 1_048_575, 16_384, 32_767  # Excel's limits, with a row for the header
 _CHUNK_CELLS = 20_000
+
+
+class _Cancellable:
+    """A file that lets Cancel stop the zipping of a workbook, for which XlsxWriter has no hook."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._cancelled = file, False
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
+
+    def write(self, data: bytes) -> int:
+        try:
+            if not self._cancelled:
+                checkpoint()
+        except Cancelled:
+            self._file, self._cancelled = BytesIO(), True  # the abandoned zip file still writes its end
+            raise
+        return self._file.write(data)
 
 
 def check_sheet_size(name: str, rows: int, columns: int) -> None:
@@ -32,7 +52,7 @@ def save_workbook(frames: Mapping[str, pd.DataFrame], path: str | Path) -> None:
     for name, frame in frames.items():
         check_sheet_size(name, *frame.shape)
     with replacing(path) as file, TemporaryDirectory() as scratch, ExitStack() as open_sheets:
-        book = Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        book = Workbook(_Cancellable(file), {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         bold = book.add_format({"bold": True})
 
         def write(name: str) -> None:
@@ -43,7 +63,8 @@ def save_workbook(frames: Mapping[str, pd.DataFrame], path: str | Path) -> None:
         with stage("Saving", end=0.8):
             each(write, frames)
         try:
-            book.close()
+            with stage("Saving", start=0.8):
+                book.close()
         except FileCreateError as error:
             raise error.args[0] from None  # the OSError, which `replacing` puts in words
 

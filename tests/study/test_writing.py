@@ -1,4 +1,5 @@
 import csv
+import gc
 from threading import Event
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 from somlens import SomlensError
 from somlens.base.progress import Cancelled, watched
+from somlens.study.workbook import save_workbook
 from somlens.study.writing import save_table, save_tables
 
 FORMULAS = ["=A1+1", "+B2", "-C3", "@SUM(1)", " =1", "{=1}"]
@@ -100,3 +102,17 @@ def test_cancelling_in_mid_file_leaves_the_old_one(tmp_path, name):
     with pytest.raises(Cancelled), watched(lambda _, done: done > 0 and cancelled.set(), cancelled):
         save_table(pd.DataFrame(np.zeros((100_000, 10))), tmp_path / name)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_cancel_stops_the_zipping_of_a_workbook_and_keeps_the_old_file(tmp_path):
+    path, cancelled = tmp_path / "results.xlsx", Event()
+    path.write_bytes(b"old")
+
+    def cancel_once_the_sheets_are_written(_label, fraction):
+        if fraction >= 0.8:
+            cancelled.set()
+
+    with pytest.raises(Cancelled), watched(cancel_once_the_sheets_are_written, cancelled):
+        save_workbook({"rows": pd.DataFrame(np.eye(50))}, path)
+    gc.collect()
+    assert [(each.name, each.read_bytes()) for each in tmp_path.iterdir()] == [("results.xlsx", b"old")]
