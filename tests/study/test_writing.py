@@ -112,7 +112,9 @@ def test_cancel_stops_the_zipping_of_a_workbook_and_keeps_the_old_file(tmp_path)
         if fraction >= 0.8:
             cancelled.set()
 
-    with pytest.raises(Cancelled), watched(cancel_once_the_sheets_are_written, cancelled):
+    with pytest.raises(Cancelled) as caught, watched(cancel_once_the_sheets_are_written, cancelled):
         save_workbook({"rows": pd.DataFrame(np.eye(50))}, path)
-    gc.collect()
+    assert any("zipfile" in str(entry.path) for entry in caught.traceback)
+    del caught
+    gc.collect()  # the abandoned zip file must go quietly
     assert [(each.name, each.read_bytes()) for each in tmp_path.iterdir()] == [("results.xlsx", b"old")]
