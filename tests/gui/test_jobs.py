@@ -11,7 +11,7 @@ import somlens
 from somlens.base.progress import report
 from somlens.examples import example_path
 from somlens.gui.jobs import Jobs
-from somlens.information import deletions
+from somlens.information import loss
 from somlens.study.study import Study
 from somlens.tables.read import as_table
 from tests.gui.driver import spin, wait_until
@@ -68,7 +68,7 @@ def test_panels_for_earlier_settings_fade_and_say_so(iris, monkeypatch):
 
     caption = iris.panel("unit-loss").caption
     with monkeypatch.context() as patch:
-        patch.setattr(deletions, "unit_losses", endless)
+        patch.setattr(loss, "unit_losses", endless)
         iris.session.set(sigma=3)
         wait_until(lambda: iris.card("unit-loss").stale and iris.window.status.progress.cancel.isVisible())
         iris.press("Cancel").settle()
@@ -80,7 +80,7 @@ def test_panels_for_earlier_settings_fade_and_say_so(iris, monkeypatch):
 
 def test_an_error_in_a_worker_is_shown_and_logged_and_the_work_is_kept(iris, monkeypatch, caplog):
     with monkeypatch.context() as patch:
-        patch.setattr(deletions, "unit_losses", lambda *_: 1 / 0)
+        patch.setattr(loss, "unit_losses", lambda *_: 1 / 0)
         iris.session.set(sigma=3)
         assert "Traceback" in iris.settle().dialog(QMessageBox).detailedText()
     assert "ZeroDivisionError" in iris.answer()
