@@ -14,7 +14,8 @@ import somlens
 from benchmarks.timing import blobs
 from somlens.base.arrays import Floats
 from somlens.information import deletions, units
-from somlens.information.firing import TOLERANCE, Response
+from somlens.information.firing import Response
+from somlens.information.pairing import TOLERANCE
 from somlens.information.precision import Rounded, precisely
 
 

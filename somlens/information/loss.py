@@ -9,7 +9,8 @@ from somlens.base.errors import SomlensError
 from somlens.base.lazy import lazy
 from somlens.base.progress import each, stage
 from somlens.information import deletions, width
-from somlens.information.firing import TOLERANCE, Pairing, Response
+from somlens.information.firing import Response
+from somlens.information.pairing import TOLERANCE, Pairing
 from somlens.information.settings import LossSettings
 from somlens.information.units import unit_losses
 from somlens.maps.cloud import Cloud

@@ -8,7 +8,8 @@ import numpy as np
 from somlens.base.arrays import Floats, Ints, read_only
 from somlens.base.blocks import sum_over_blocks
 from somlens.base.progress import report, stage
-from somlens.information.firing import Pairing, Response
+from somlens.information.firing import Response
+from somlens.information.pairing import Pairing
 from somlens.maps.cloud import Cloud
 from somlens.maps.som import Som
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from somlens.base.arrays import Floats
 from somlens.base.progress import stage
-from somlens.information.firing import Pairing, Response, plogp
+from somlens.information.firing import Response, plogp
+from somlens.information.pairing import Pairing
 from somlens.maps.cloud import Cloud
 from somlens.maps.matching import best_units
 
